@@ -1,0 +1,1 @@
+"""An image codec built on Kohonen networks."""

@@ -1,0 +1,1 @@
+"""The entropy coder that the codecs share."""

@@ -1,0 +1,1 @@
+"""Machine code from Python: the kernel decorators, their cache and vector instructions."""
