@@ -1,0 +1,1 @@
+"""Measuring codecs against each other, for the benchmarks and for `kohodec compare`."""
