@@ -1,0 +1,16 @@
+"""Evolutionary optimisers that look for every peak of a function, not only the highest."""
+
+from kohodec.evolution.clonalg import Clonalg
+from kohodec.evolution.genetic import Evolution, Generation, Genetic, evolve
+from kohodec.evolution.genomes import Codebooks, Genome, GrayCode
+
+__all__ = [
+    "Clonalg",
+    "Codebooks",
+    "Evolution",
+    "Generation",
+    "Genetic",
+    "Genome",
+    "GrayCode",
+    "evolve",
+]
