@@ -1,0 +1,1 @@
+"""The exact coder: lossless pictures, the indices of error-bounded ones, alpha and masks."""
