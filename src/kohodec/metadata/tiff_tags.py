@@ -1,0 +1,80 @@
+"""The tags of TIFF pages that say something about the picture and not about its storage.
+
+The section is JSON: a list with the tags of each page, or of the first page alone where a
+description covers the whole series. A tag is `[code, type, little-endian value in base 64]`.
+"""
+
+import base64
+from typing import NamedTuple
+
+from kohodec.metadata import exif, descriptions, sections
+from kohodec.picture import Metadata
+
+DESCRIPTION = 270
+IMAGEJ_COUNTS, IMAGEJ_DATA = 50838, 50839
+#: GeoTIFF's tie points, transformation and keys, and the rational polynomials of a sensor.
+GEOREFERENCING = frozenset({33920, 33922, 34264, 34735, 34736, 34737, 50844})
+
+_GEOTIFF_PIXEL_SCALE, _GDAL_METADATA, _GDAL_NO_DATA = 33550, 42112, 42113
+_SAFE = (
+    exif.SAFE_TAGS
+    | exif.tag_codes(
+        """
+        NewSubfileType PageNumber MinSampleValue MaxSampleValue SMinSampleValue SMaxSampleValue
+        GrayResponseUnit GrayResponseCurve InkSet CFARepeatPatternDim BlackLevel WhiteLevel
+        """
+    )
+    | {_GEOTIFF_PIXEL_SCALE, _GDAL_NO_DATA, 33422}  # 33422 is the colour filter pattern
+)
+
+
+class Tag(NamedTuple):
+    code: int
+    type: int
+    value: bytes
+
+
+def pack(pages: list[list[Tag]]) -> Metadata:
+    if not any(pages):
+        return {}
+    rows = [
+        [(tag.code, tag.type, base64.b64encode(tag.value).decode()) for tag in page]
+        for page in pages
+    ]
+    return {sections.TIFF_TAGS: sections.pack(rows)}
+
+
+def unpack(metadata: Metadata) -> list[list[Tag]]:
+    return [
+        [Tag(code, kind, base64.b64decode(value)) for code, kind, value in page]
+        for page in sections.unpack(metadata, sections.TIFF_TAGS, [])
+    ]
+
+
+def keep_safe(metadata: Metadata, dropped: set[str]) -> bytes:
+    pages = [_safe_tags(page, dropped) for page in unpack(metadata)]
+    return pack(pages).get(sections.TIFF_TAGS, b"")
+
+
+def _safe_tags(tags: list[Tag], dropped: set[str]) -> list[Tag]:
+    values = {tag.code: tag.value for tag in tags}
+    if IMAGEJ_COUNTS in values and IMAGEJ_DATA in values:
+        values[IMAGEJ_COUNTS], values[IMAGEJ_DATA] = descriptions.safe_imagej_data(
+            values[IMAGEJ_COUNTS], values[IMAGEJ_DATA], dropped
+        )
+    kept = []
+    for tag in tags:
+        value = b""
+        if tag.code in _SAFE:
+            value = tag.value
+        elif tag.code in (IMAGEJ_COUNTS, IMAGEJ_DATA):
+            value = values[tag.code] if {IMAGEJ_COUNTS, IMAGEJ_DATA} <= values.keys() else b""
+        elif tag.code == DESCRIPTION:
+            value = descriptions.safe_description(tag.value, dropped)
+        elif tag.code == _GDAL_METADATA:
+            value = descriptions.safe_band_scales(tag.value, dropped)
+        else:
+            dropped.add("georeferencing" if tag.code in GEOREFERENCING else exif.kind_of(tag.code))
+        if value:
+            kept.append(tag._replace(value=value))
+    return kept
