@@ -3,6 +3,8 @@
 from kohodec.evolution.clonalg import Clonalg
 from kohodec.evolution.genetic import Evolution, Generation, Genetic, evolve
 from kohodec.evolution.genomes import Codebooks, Genome, GrayCode
+from kohodec.evolution.niching import Niching
+from kohodec.evolution.search import Result, maximize
 
 __all__ = [
     "Clonalg",
@@ -12,5 +14,8 @@ __all__ = [
     "Genetic",
     "Genome",
     "GrayCode",
+    "Niching",
+    "Result",
     "evolve",
+    "maximize",
 ]

@@ -13,6 +13,7 @@ from kohodec.evolution.population import (
     Fitness,
     Population,
     Seed,
+    as_fitness,
     check_count,
     check_range,
 )
@@ -99,7 +100,7 @@ def evolve(
     """
     check_count("budget", budget, 1)
     rng = np.random.default_rng(seed)
-    purse = Budget(fitness, budget)
+    purse = Budget(lambda batch: as_fitness(fitness(batch), len(batch)), budget)
     population = purse.score(genome.draw(settings.population, rng))
     archive = population[:0]
     record = -np.inf
@@ -142,7 +143,8 @@ def next_generation(
     size = len(population)
     if not settings.elitist:
         population = population.best(max(1, size - len(offspring)))
-    survivors = (population + offspring).best(size)
+    # Children win ties, or equally fit genotypes would hold their slots and never saturate.
+    survivors = (offspring + population).best(size)
     if settings.max_copies is not None:
         excess = [slot for group in survivors.species() for slot in group[settings.max_copies :]]
         _recycle(genome, survivors, np.array(excess, np.intp), settings, budget, rng)
@@ -157,7 +159,7 @@ def dominant(population: Population) -> Population:
 
 def _tournaments(fitness: np.ndarray, count: int, rng: Generator) -> np.ndarray:
     first, second = pick(len(fitness), 2 * count, rng).reshape(2, count)
-    return np.where(fitness[first] >= fitness[second], first, second)
+    return np.asarray(np.where(fitness[first] >= fitness[second], first, second))
 
 
 def _recycle(

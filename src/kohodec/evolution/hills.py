@@ -6,7 +6,8 @@ from scipy.spatial.distance import cdist
 
 from kohodec.evolution.population import Budget, Population
 
-SAME_POINT = 1e-5  # Nearer than this, rounding in the function could pass for a valley.
+SAME_POINT = 1e-6
+ROUNDING = 1e-13  # A dip of less than this share of the value is no valley.
 NEIGHBOURS = 3  # How many better points a point is compared with, nearest first.
 # Where a path between two points is probed; uneven, so as not to fall in step with a period.
 PROBES = (0.47, 0.19, 0.77)
@@ -27,13 +28,14 @@ def on_new_hills(
         return points, np.empty(0)
     others = known + points
     rivals, distances = _nearest_betters(points, others)
+    floors = points.fitness * (1 - ROUNDING * np.sign(points.fitness))
     alive = (distances[:, 0] > SAME_POINT).nonzero()[0]
     for rank in range(rivals.shape[1]):
         unsure = alive[np.isfinite(distances[alive, rank])]
         for share in PROBES:
             start, end = points.individuals[unsure], others.individuals[rivals[unsure, rank]]
             probed = budget.score(start + share * (end - start)).fitness
-            valley = (probed < points.fitness[unsure[: len(probed)]]).nonzero()[0]
+            valley = (probed < floors[unsure[: len(probed)]]).nonzero()[0]
             unsure = np.delete(unsure, valley)
         alive = alive[~np.isin(alive, unsure)]
     return points[alive], distances[alive, 0]
@@ -59,10 +61,13 @@ def _nearest_betters(points: Population, others: Population) -> tuple[np.ndarray
     return rivals, distances
 
 
-def climb(
-    starts: Population, steps: np.ndarray, budget: Budget, rng: Generator
-) -> tuple[Population, np.ndarray]:
-    """Take every point to the top of its hill. Give the tops, and which of them settled.
+def climb_cost(dimensions: int) -> int:
+    """Give the evaluations that one climb usually takes."""
+    return dimensions * (90 + 20 * dimensions)
+
+
+def climb(starts: Population, steps: np.ndarray, budget: Budget, rng: Generator) -> Population:
+    """Take every point to the top of its hill, and give those that got there.
 
     Each climber is a (1+1) evolution strategy that learns the size and the shape of its steps.
     It only compares values, so kinks and the function's scale do not matter. All climbers move
@@ -98,4 +103,4 @@ def climb(
         active = active[sizes[active] > FINAL_STEP]
         if not len(active) or not budget.left:
             break
-    return tops, sizes < SETTLED_STEP
+    return tops[sizes < SETTLED_STEP]

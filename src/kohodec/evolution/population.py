@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from kohodec.errors import InputError
 
@@ -61,19 +62,12 @@ class Budget:
         return self.limit - self.spent
 
     def score(self, individuals: np.ndarray) -> Population:
-        """Evaluate as many of the individuals as the budget allows. NaN counts as the worst."""
+        """Evaluate as many of the individuals as the budget allows."""
         individuals = individuals[: self.left]
-        count = len(individuals)
-        if not count:
+        if not len(individuals):
             return Population(individuals, np.empty(0))
-        values = np.asarray(self._fitness(individuals), np.float64)
-        if values.shape != (count,):
-            raise InputError(
-                f"the function must give one number for each of {count} points, "
-                f"but gave an array of shape {values.shape}"
-            )
-        self.spent += count
-        return Population(individuals, np.fmax(values, -np.inf))
+        self.spent += len(individuals)
+        return Population(individuals, self._fitness(individuals))
 
     def score_all(self, individuals: np.ndarray) -> np.ndarray:
         """Give a fitness for every individual: minus infinity for those beyond the budget."""
@@ -81,6 +75,17 @@ class Budget:
         if unpaid := len(individuals) - len(fitness):
             return np.concatenate([fitness, np.full(unpaid, -np.inf)])
         return fitness
+
+
+def as_fitness(values: ArrayLike, count: int) -> np.ndarray:
+    """Check what a user's function gave for `count` individuals. NaN counts as the worst."""
+    given = np.asarray(values)
+    if given.shape != (count,) or given.dtype.kind not in "biuf":
+        raise InputError(
+            f"the function must give one real number for each of {count} points, "
+            f"but gave {given.dtype} values of shape {given.shape}"
+        )
+    return np.fmax(given, -np.inf, dtype=np.float64)
 
 
 def check_count(name: str, value: object, least: int) -> None:
