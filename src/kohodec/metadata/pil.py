@@ -128,8 +128,8 @@ def page_to_pil(series: Series, pixels: np.ndarray, metadata: Metadata) -> Image
     mode = pil_mode(series)
     if mode is None:
         raise InputError(
-            f"Pillow has no mode for {series.dtype} pages of shape {series.page_shape}"
-            f"{'' if series.alpha else ' without alpha'}; use kohodec.decode to get the array"
+            f"Pillow has no mode for {series.dtype} pages of shape {series.page_shape} "
+            f"{'with' if series.alpha else 'without'} alpha; use kohodec.decode to get the array"
         )
     if pixels.ndim == 3 and pixels.shape[2] == 1:
         pixels = pixels[..., 0]

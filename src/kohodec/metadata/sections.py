@@ -1,4 +1,4 @@
-"""The named sections of metadata, and how the small ones are spelt. Names are part of the format."""
+"""The named sections of metadata, and how the small ones are spelt: both are part of the format."""
 
 import json
 from typing import Any
@@ -20,7 +20,6 @@ TEXT = "text"  # JSON {keyword: text}, from PNG
 SEGMENTS = "segments"  # a JPEG's other application segments, each with its marker and length
 TIFF_LAYOUT = "tiff"  # JSON: what the bands mean and how the pages were arranged
 TIFF_TAGS = "tags"  # see `kohodec.metadata.tiff_tags`
-STAMP = "stamp"  # a digest of the source file and the settings, by which a job resumes
 
 #: Colour spaces given without a profile. Each section is the body of the PNG chunk of its name.
 COLOUR_CHUNKS = ("gAMA", "cHRM", "sRGB", "cICP")
@@ -63,8 +62,9 @@ def orientation_of(metadata: Metadata) -> int:
 
 def orientation_section(orientation: object) -> Metadata:
     """Viewers ignore a value outside 1 to 8, which cameras do write."""
-    turned = isinstance(orientation, int) and 2 <= orientation <= 8
-    return {ORIENTATION: bytes([orientation])} if turned else {}  # type: ignore[list-item]
+    if isinstance(orientation, int) and 2 <= orientation <= 8:
+        return {ORIENTATION: bytes([orientation])}
+    return {}
 
 
 def dpi_section(x: float, y: float) -> Metadata:

@@ -7,13 +7,24 @@ description covers the whole series. A tag is `[code, type, little-endian value 
 import base64
 from typing import NamedTuple
 
-from kohodec.metadata import exif, descriptions, sections
+import numpy as np
+
+from kohodec.metadata import descriptions, exif, sections
 from kohodec.picture import Metadata
 
 DESCRIPTION = 270
+#: No real tag: the user's items in the JSON description by which tifffile records a shape.
+SHAPED_ITEMS = 0x10000 + DESCRIPTION
 IMAGEJ_COUNTS, IMAGEJ_DATA = 50838, 50839
 #: GeoTIFF's tie points, transformation and keys, and the rational polynomials of a sensor.
 GEOREFERENCING = frozenset({33920, 33922, 34264, 34735, 34736, 34737, 50844})
+
+#: The types of tag that can be carried, by TIFF's number. The others are offsets into the file.
+NUMBER_TYPES = {
+    **{1: "u1", 2: "u1", 3: "<u2", 4: "<u4", 5: "<u4", 6: "i1", 7: "u1"},
+    **{8: "<i2", 9: "<i4", 10: "<i4", 11: "<f4", 12: "<f8", 16: "<u8", 17: "<i8"},
+}
+ASCII, SHORT, LONG, RATIONAL, UNDEFINED, SIGNED_RATIONAL = 2, 3, 4, 5, 7, 10
 
 _GEOTIFF_PIXEL_SCALE, _GDAL_METADATA, _GDAL_NO_DATA = 33550, 42112, 42113
 _SAFE = (
@@ -21,7 +32,8 @@ _SAFE = (
     | exif.tag_codes(
         """
         NewSubfileType PageNumber MinSampleValue MaxSampleValue SMinSampleValue SMaxSampleValue
-        GrayResponseUnit GrayResponseCurve InkSet CFARepeatPatternDim BlackLevel WhiteLevel
+        ColorMap GrayResponseUnit GrayResponseCurve InkSet
+        CFARepeatPatternDim BlackLevel WhiteLevel
         """
     )
     | {_GEOTIFF_PIXEL_SCALE, _GDAL_NO_DATA, 33422}  # 33422 is the colour filter pattern
@@ -32,6 +44,14 @@ class Tag(NamedTuple):
     code: int
     type: int
     value: bytes
+
+    def byte_swapped(self) -> "Tag":
+        swapped = np.frombuffer(self.value, NUMBER_TYPES[self.type]).byteswap()
+        return self._replace(value=swapped.tobytes())
+
+    def numbers(self) -> tuple[float, ...]:
+        """Return the value's numbers. A rational gives two."""
+        return tuple(np.frombuffer(self.value, NUMBER_TYPES[self.type]).tolist())
 
 
 def pack(pages: list[list[Tag]]) -> Metadata:
@@ -69,7 +89,7 @@ def _safe_tags(tags: list[Tag], dropped: set[str]) -> list[Tag]:
             value = tag.value
         elif tag.code in (IMAGEJ_COUNTS, IMAGEJ_DATA):
             value = values[tag.code] if {IMAGEJ_COUNTS, IMAGEJ_DATA} <= values.keys() else b""
-        elif tag.code == DESCRIPTION:
+        elif tag.code in (DESCRIPTION, SHAPED_ITEMS):
             value = descriptions.safe_description(tag.value, dropped)
         elif tag.code == _GDAL_METADATA:
             value = descriptions.safe_band_scales(tag.value, dropped)
