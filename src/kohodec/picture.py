@@ -17,6 +17,9 @@ from kohodec.errors import InputError
 #: The types of sample that can be stored. Their order is part of the format.
 DTYPES = tuple(map(np.dtype, ("u1", "u2", "i2", "bool", "f2", "f4", "f8")))
 
+#: The axes of an array that is a single page as it stands.
+ONE_PAGE = ("YX", "YXC", "YXS")
+
 #: Named sections of bytes. `kohodec.metadata` gives them meaning; the codec only carries them.
 Metadata = dict[str, bytes]
 
@@ -29,6 +32,12 @@ def page_order(axes: str) -> list[int]:
     """Return the positions of the axes that count pages, followed by those of one page."""
     inside = [axes.index("Y"), axes.index("X")] + [len(axes) - 1] * has_bands(axes)
     return [axis for axis in range(len(axes)) if axis not in inside] + inside
+
+
+def page_shape(shape: tuple[int, ...], axes: str) -> tuple[int, ...]:
+    if axes in ONE_PAGE:
+        return shape
+    return tuple(shape[axis] for axis in page_order(axes)[-2 - has_bands(axes) :])
 
 
 def check_axes(shape: tuple[int, ...], axes: str | None) -> str:
@@ -97,8 +106,7 @@ class Series:
 
     @property
     def page_shape(self) -> tuple[int, ...]:
-        order = page_order(self.axes)
-        return tuple(self.shape[axis] for axis in order[-2 - has_bands(self.axes) :])
+        return page_shape(self.shape, self.axes)
 
     @property
     def page_count(self) -> int:
@@ -109,7 +117,7 @@ class Series:
 
     def to_array(self) -> np.ndarray:
         """Return all pages as one array of `shape`. A lone page is not copied."""
-        if self.axes in ("YX", "YXC", "YXS"):
+        if self.axes in ONE_PAGE:
             return self.read_page(0)
         pixels = np.empty(self.shape, self.dtype)
         view_page = page_viewer(pixels, self.axes)
@@ -120,7 +128,7 @@ class Series:
 
 def page_viewer(pixels: np.ndarray, axes: str) -> Callable[[int], np.ndarray]:
     """Return a function that gives a view, to read or to fill, of one page of an array."""
-    if axes in ("YX", "YXC", "YXS"):
+    if axes in ONE_PAGE:
         return lambda _: pixels
     ordered = pixels.transpose(page_order(axes))
     counts = ordered.shape[: -2 - has_bands(axes)]

@@ -1,0 +1,74 @@
+"""Chooses the layers of a page: which bands go together, and how their samples become codes."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from kohodec.coding.lattice import RealLattice, whole_lattice
+from kohodec.coding.layout import Layer
+from kohodec.coding.mappings import DIGIT_TOP, Bits, Mapping, Overlay, Real, Table, Whole
+from kohodec.coding.survey import distinct_keys, strips, value_range
+
+# A table of values pays for itself if each entry serves this many samples.
+_SAMPLES_PER_ENTRY = 16
+
+
+class Source(NamedTuple):
+    """A layer, with the `(height, width, bands)` samples from which its codes are made."""
+
+    layer: Layer
+    samples: np.ndarray
+
+
+def _source(samples: np.ndarray, mapping: Mapping, first_band: int = 0) -> Source:
+    return Source(Layer(first_band, samples.shape[2], mapping), samples)
+
+
+def exact_layer(samples: np.ndarray, first_band: int = 0) -> Source:
+    if samples.dtype.kind != "f":
+        return _source(samples, whole_lattice(samples, 1, None), first_band)
+    keys = distinct_keys(samples, min(samples.size // _SAMPLES_PER_ENTRY, DIGIT_TOP))
+    return _source(samples, Bits.of(samples.dtype) if keys is None else Table(keys), first_band)
+
+
+def rounded_layers(
+    samples: np.ndarray, max_error: float, fill: float | None
+) -> list[Source] | None:
+    """Return the layers of samples rounded by up to `max_error`, or None if that changes none."""
+    if samples.dtype.kind != "f":
+        mapping = whole_lattice(samples, 2 * math.floor(max_error) + 1, fill)
+        return [_source(samples, mapping)] if mapping.step > 1 else None
+    lattice = RealLattice(samples.dtype, max_error, fill)
+    if lattice.is_exact:
+        return None
+    rounded = lattice.round(samples)
+    most = min(rounded.size // _SAMPLES_PER_ENTRY + 4, DIGIT_TOP)
+    apart = distinct_keys(rounded, most, lattice.is_apart)
+    if apart is None:
+        return [exact_layer(rounded)]
+    parts = (rounded[rows] for rows in strips(rounded.shape))
+    if len(apart):
+        parts = (np.where(lattice.is_apart(part), np.nan, part) for part in parts)
+    first, last = (round(value / lattice.step) for value in value_range(parts))
+    return _with_overlay(rounded, Real(max(last - first, 1), first, lattice.step), apart)
+
+
+def lossy_mapping(dtype: np.dtype, low: float, high: float) -> Whole | Real | None:
+    """Return the mapping that spreads the range in use over a canvas, if one can."""
+    if dtype.kind != "f":
+        return Whole(int(high - low), int(low)) if low < high else None
+    step = (high - low) / DIGIT_TOP
+    return Real(DIGIT_TOP, 0, step, low) if np.finfo(np.float64).tiny < step < math.inf else None
+
+
+def lossy_layers(samples: np.ndarray, mapping: Whole | Real) -> list[Source] | None:
+    """Return a layer to code with loss and any overlay, or None if no table holds all its NaNs."""
+    if isinstance(mapping, Whole):
+        return [_source(samples, mapping)]
+    apart = distinct_keys(samples, DIGIT_TOP, lambda strip: ~np.isfinite(strip))
+    return None if apart is None else _with_overlay(samples, mapping, apart)
+
+
+def _with_overlay(samples: np.ndarray, mapping: Real, apart: np.ndarray) -> list[Source]:
+    return [_source(samples, mapping)] + [_source(samples, Overlay(apart))] * bool(len(apart))

@@ -1,0 +1,49 @@
+"""Finds where a dear, nearly straight function just reaches zero, in few trials."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar
+
+Result = TypeVar("Result")
+
+_MOST_TRIALS = 10
+_LONGEST_MOVE = 3.0
+_NARROWEST = 1e-3
+
+
+class Guess(NamedTuple):
+    x: float
+    slope: float
+
+
+def settle(
+    trial: Callable[[float], tuple[float, Result]],
+    guess: Guess,
+    window: float,
+    bounds: tuple[float, float],
+) -> Result | None:
+    """Return the result of a trial whose slack is from 0 to `window`, else the best above that.
+
+    `trial(x)` returns a slack, which rises with `x`, and a result. None means that no trial had
+    any slack. The search is by secants, and halves the bracket when they lead out of it.
+    """
+    least, most = bounds
+    fails, fits, best = -math.inf, math.inf, None
+    x, slope = min(max(guess.x, least), most), guess.slope
+    before = None
+    for _ in range(_MOST_TRIALS):
+        slack, result = trial(x)
+        if slack >= 0:
+            fits, best = x, result
+        else:
+            fails = x
+        if 0 <= slack <= window or fits <= least or fails >= most or fits - fails < _NARROWEST:
+            break
+        if before is not None and math.isfinite(slack - before[1]):
+            slope = max((slack - before[1]) / (x - before[0]), slope / 4)
+        before = x, slack
+        x += min(max((window / 2 - slack) / slope, -_LONGEST_MOVE), _LONGEST_MOVE)
+        x = min(max(x, least), most)
+        if not fails < x < fits:
+            x = (max(fails, least) + min(fits, most)) / 2
+    return best

@@ -1,0 +1,86 @@
+"""A page as stored: an index that describes it and lists its tiles, then the tiles."""
+
+from collections.abc import Sequence
+from enum import IntEnum
+from typing import NamedTuple
+from zlib import crc32
+
+from kohodec.container.fields import (
+    CHECKSUM_BYTES,
+    LONGEST_NUMBER,
+    Fields,
+    checksum,
+    cut_short,
+    damaged,
+    pack_blob,
+    pack_numbers,
+)
+from kohodec.container.source import Source
+
+_MODE_BITS = 2
+
+
+class Mode(IntEnum):
+    """Which coder a tile's bytes are for."""
+
+    EXACT = 0
+    MIXTURE = 1
+    CLASSIC = 2
+    GRAPHIC = 3
+
+
+class Tile(NamedTuple):
+    mode: int
+    data: bytes
+
+
+def pack_page(number: int, description: bytes, tiles: Sequence[Tile]) -> list[bytes]:
+    """Return the parts of page `number` of a file. `description` is for `kohodec.coding`."""
+    entries = pack_numbers(*[len(data) << _MODE_BITS | mode for mode, data in tiles])
+    index = pack_blob(pack_blob(description) + entries)
+    start = _checksum_start(index, number)
+    parts = [index]
+    for position, (_, data) in enumerate(tiles):
+        parts += data, checksum(data, start ^ position)
+    return parts
+
+
+def _checksum_start(index: bytes, page_number: int) -> int:
+    """Each tile's checksum also covers the index and the tile's place in the file."""
+    return crc32(index, page_number)
+
+
+class StoredPage:
+    """A page whose index has been read. Any thread may fetch any of its tiles."""
+
+    __slots__ = ("_checksum_start", "_offsets", "_source", "description", "modes")
+
+    def __init__(self, source: Source, start: int, end: int, number: int) -> None:
+        length = Fields(source[start : start + LONGEST_NUMBER])
+        offset = start + length.number() + length.position
+        if offset > end:
+            raise cut_short()
+        index = source[start:offset]
+        fields = Fields(index, length.position)
+        self.description = fields.blob()
+        self.modes: list[int] = []
+        self._offsets = [offset]
+        while fields.remain() and offset <= end:
+            size, mode = divmod(fields.number(), 1 << _MODE_BITS)
+            offset += size + CHECKSUM_BYTES
+            self.modes.append(mode)
+            self._offsets.append(offset)
+        if offset != end:
+            raise cut_short() if offset > end else damaged("a page is longer than its tiles")
+        self._source = source
+        self._checksum_start = _checksum_start(index, number)
+
+    def tile_data(self, position: int) -> bytes:
+        end = self._offsets[position + 1] - CHECKSUM_BYTES
+        data = self._source[self._offsets[position] : end]
+        if (
+            checksum(data, self._checksum_start ^ position)
+            != self._source[end : end + CHECKSUM_BYTES]
+        ):
+            raise damaged("the checksum of a tile is wrong")
+        return data
