@@ -50,10 +50,17 @@ class Classic:
         _check_whole("block", self.block, 1, MOST_BLOCK)
         _check_whole("seed", self.seed, 0, 2**32 - 1)
         if self.neurons is not None:
-            most = MOST_TABLE_NEURONS if self.has_table else min(self.block**2, MOST_HIDDEN_NEURONS)
+            most = (
+                MOST_TABLE_NEURONS
+                if self.has_table
+                else min(int(self.block) ** 2, MOST_HIDDEN_NEURONS)
+            )
             _check_whole(f"neurons of {self.name} at block {self.block}", self.neurons, 1, most)
         if self.epochs is not None:
             _check_whole("epochs", self.epochs, 1, 1_000_000)
+        for name in ("neurons", "block", "epochs", "seed"):  # NumPy's integers would overflow.
+            if getattr(self, name) is not None:
+                object.__setattr__(self, name, int(getattr(self, name)))
         if self.rate is not None:
             if self.name == "genetic":
                 raise InputError("rate does not apply to genetic, which has no learning rate")

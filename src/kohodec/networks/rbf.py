@@ -152,7 +152,7 @@ class RBFRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
         rng = generator(self.random_state)
         inputs, centre, scale = standardize(vectors)
         targets, target_centre, target_scale = standardize(wanted.reshape(len(wanted), -1))
-        centers = (self._start_centers(vectors, rng) - centre) / scale
+        centers: Floats = (self._start_centers(vectors, rng) - centre) / scale
         rule = one_of(self.widths, "widths", ("knn", "kmeans", "global"))
         widths = start_widths(inputs, centers, rule, whole(self.n_neighbors, "n_neighbors"))
         widths *= positive(self.overlap, "overlap")
