@@ -37,7 +37,7 @@ def decode(data: bytes, planes: Planes, peak: int, wanted: Planes) -> None:
 
 
 def _new_model(planes: Planes) -> tuple[Any, ...]:
-    """Return the fields of a `_Model`. A kernel takes a plain tuple much sooner than a named one."""
+    """Return the fields of a `_Model`. Numba takes a plain tuple far faster than a named one."""
     bands, _, width = planes.shape
     return (
         *wavefront.new_front(bands, width),
