@@ -31,6 +31,7 @@ class Codebook(NamedTuple):
 def codebook_of(code: Lookup | Hidden, shape: tuple[int, ...]) -> Codebook:
     """A hidden layer has no winners, so there it is the neuron that adds most to the block."""
     grid = block_grid(shape, code.block)
+    winners: NDArray[np.integer]
     if isinstance(code, Lookup):
         gain = _MID_GREY >> GAIN_BITS if code.gains.size else 1
         rows, winners = rows_of(code.table, code.block) * gain, code.winners

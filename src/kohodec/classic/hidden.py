@@ -5,9 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kohodec.native.jit import kernel
+from kohodec.native import simd
+from kohodec.native.bits import as_int
+from kohodec.native.jit import inline, kernel
 
 WEIGHT_BITS = 8  # Binary places of the output layer.
+_LANES = 64
 
 
 class Hidden(NamedTuple):
@@ -20,31 +23,41 @@ class Hidden(NamedTuple):
     activations: NDArray[np.uint8]  # (neurons, blocks), by plane, row and column.
 
 
+@inline
+def _rebuild(code: Hidden, block: int, values: NDArray[np.uint8]) -> None:
+    """Run the output layer for one block. With at most 256 neurons, no sum passes 31 bits."""
+    for k in range(0, values.size, _LANES):
+        sums = simd.convert(simd.load(code.offsets, k, _LANES), np.int32) + (1 << WEIGHT_BITS - 1)
+        for neuron in range(len(code.weights)):
+            activation = as_int(code.activations[neuron, block]) - as_int(code.zeros[neuron])
+            sums += (
+                simd.convert(simd.load(code.weights, (neuron, k), _LANES), np.int32) * activation
+            )
+        pixels = simd.minimum(simd.maximum(sums >> WEIGHT_BITS, 0), 255)
+        simd.store(values, k, simd.convert(pixels, np.uint8))
+
+
 @kernel
-def _run_outputs(code: Hidden, sums: NDArray[np.int32], out: NDArray[np.uint8]) -> None:
-    """With at most 256 neurons, no sum passes 31 bits."""
+def _run_outputs(code: Hidden, values: NDArray[np.uint8], out: NDArray[np.uint8]) -> None:
     height, width, planes = out.shape
     side = code.block
     rows, columns = (height + side - 1) // side, (width + side - 1) // side
     for place in range(rows * columns):
         top, left = place // columns * side, place % columns * side
-        visible = min(side, height - top) * side
         for plane in range(planes):
-            for k in range(visible):
-                sums[k] = code.offsets[k] + (1 << WEIGHT_BITS - 1)
-            for neuron, weights in enumerate(code.weights):
-                level = code.activations[neuron, plane * rows * columns + place]
-                activation = np.int32(np.int64(level) - np.int64(code.zeros[neuron]))
-                for k in range(visible):
-                    sums[k] += np.int32(activation * weights[k])
-            for y in range(visible // side):
-                line, values = out[top + y, left : left + side], sums[y * side :]
-                for x in range(len(line)):
-                    line[x, plane] = min(max(values[x] >> WEIGHT_BITS, 0), 255)
+            _rebuild(code, plane * rows * columns + place, values)
+            for y in range(min(side, height - top)):
+                line, source = out[top + y, left:, plane], values[y * side :]
+                for x in range(min(side, width - left)):
+                    line[x] = source[x]
 
 
 def run_outputs(code: Hidden, shape: tuple[int, ...]) -> NDArray[np.uint8]:
     """Return the `(H, W, C)` pixels. `code` must have activations for each of their blocks."""
+    room = 0, -code.offsets.size % _LANES
+    code = code._replace(
+        weights=np.pad(code.weights, ((0, 0), room)), offsets=np.pad(code.offsets, room)
+    )
     out = np.empty(shape, np.uint8)
-    _run_outputs(code, np.empty(code.block**2, np.int32), out)
+    _run_outputs(code, np.empty(code.offsets.size, np.uint8), out)
     return out

@@ -15,8 +15,10 @@ from kohodec.networks.vectors import Floats, lift, some_rows
 
 _MOST_SAMPLE = 1 << 15  # A larger picture is learnt from this many blocks.
 _BATCH = 128
-_STEPS = 4000  # Of gradient descent, unless the user gives the epochs.
+_STEPS = {"bottleneck": 5000, "rbf": 15000}  # Of descent, unless the user gives the epochs.
+_MOST_EPOCHS = 1000
 _RBF_OVERLAP = 4
+_RBF_RIDGE = 0.3  # Exact output weights are huge and cancel, which leaves the descent no room.
 _ROUNDING_SHARE = 0.06  # The error that rounding the activations adds to the network's: 0.25 dB.
 _LEAST_STEP, _MOST_STEP = 0.5, 64.0  # In pixel levels. The most keeps weights within 16 bits.
 _RIDGE = 1e-9
@@ -30,7 +32,7 @@ class Trained(NamedTuple):
 def _train(sample: NDArray[np.uint8], classic: Classic, progress: Progress | None) -> Trained:
     batches = -(-len(sample) // _BATCH)
     settings: dict[str, Any] = {
-        "epochs": classic.epochs or min(-(-_STEPS // batches), _STEPS // 4),
+        "epochs": classic.epochs or min(-(-_STEPS[classic.name] // batches), _MOST_EPOCHS),
         "batch_size": _BATCH,
         "random_state": classic.seed,
     }
@@ -40,7 +42,7 @@ def _train(sample: NDArray[np.uint8], classic: Classic, progress: Progress | Non
         narrow = Bottleneck(classic.neuron_count, **settings).fit(sample, progress=progress)
         return Trained(narrow.transform, narrow.coef_)
     length = 255 * classic.block
-    rbf = RBFRegressor(classic.neuron_count, overlap=_RBF_OVERLAP, ridge=_RIDGE, **settings)
+    rbf = RBFRegressor(classic.neuron_count, overlap=_RBF_OVERLAP, ridge=_RBF_RIDGE, **settings)
     rbf.fit(lift(sample, length), sample, progress=progress)
     return Trained(lambda blocks: rbf.activations(lift(blocks, length)), rbf.coef_)
 

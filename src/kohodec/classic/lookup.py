@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kohodec.native import simd
+from kohodec.native.bits import as_int
 from kohodec.native.jit import inline, kernel
 
 GAIN_BITS = 6  # With gains, table values are fractions of the gain, with this many binary places.
@@ -49,63 +50,66 @@ def _rho(samples: simd.Vector, seed: int) -> simd.Vector:
 
 
 @inline
-def _run_of_pixels(
-    code: Lookup, block: int, offset: int, sample: int, planes: int, is_plain: bool
+def _run(
+    code: Lookup, block: int, offset: int, samples: simd.Vector, is_plain: bool
 ) -> simd.Vector:
-    """Decode `RUN` pixels of one block from `offset` on. `sample` numbers the first one."""
-    start = np.int64(code.winners[np.uint64(block)]) * code.block * code.block + offset
+    """Decode `RUN` values of a block from `offset` on, as uint16 that may pass 255."""
+    index = np.uint64(block)  # Unsigned, to spare the test for a negative index.
+    start = as_int(code.winners[index]) * code.block * code.block + offset
     weights = simd.load(code.table, start, RUN)
     if is_plain:
-        return simd.convert(simd.minimum(weights, 255), np.uint8)
+        return weights
     values = simd.convert(weights, np.int32) << _RHO_BITS
     if code.spreads.size:
-        samples = simd.lane_numbers(simd.convert(weights, np.uint32)) * planes + sample
         spreads = simd.convert(simd.load(code.spreads, start, RUN), np.int32)
         values += _rho(samples, code.seed) * spreads
-    gain = np.int64(code.gains[block]) if code.gains.size else 1 << GAIN_BITS
+    gain = as_int(code.gains[index]) if code.gains.size else 1 << GAIN_BITS
     places = _RHO_BITS + GAIN_BITS
-    rounded = values * gain + (1 << places - 1) >> places
-    return simd.convert(simd.minimum(simd.maximum(rounded, 0), 255), np.uint8)
+    rounded = (values * gain + (1 << places - 1)) >> places
+    return simd.convert(simd.maximum(rounded, 0), np.uint16)
 
 
 @inline
-def _paint_rows(
-    code: Lookup, out: NDArray[np.uint8], height: int, width: int, planes: int, is_plain: bool
+def _put(out: NDArray[np.uint8], at: int, values: simd.Vector) -> None:
+    simd.store(out, at, simd.convert(simd.minimum(values, 255), np.uint8))
+
+
+@inline
+def _paint_lines(
+    code: Lookup, out: NDArray[np.uint8], shape: tuple[int, int, int], is_plain: bool
 ) -> None:
-    """Paint in reading order, so that what a run writes past its block is soon written over."""
-    side = code.block
+    """A run may pass the end of its block or line, so paint in an order that writes over that."""
+    height, width, planes = shape
+    side, per_plane = code.block, code.winners.size // planes
     columns = (width + side - 1) // side
-    per_plane = code.winners.size // planes
+    lanes = simd.lane_numbers(simd.splat(0, np.uint32, RUN)) * planes
     for y in range(height):
-        block, line = y // side * columns, y % side * side
-        x = left = 0
-        while x < width:
-            at, offset = (y * width + x) * planes, line + x - left
-            first = _run_of_pixels(code, block, offset, at, planes, is_plain)
-            if planes == 1:
-                simd.store(out, at, first)
-            else:
-                green = _run_of_pixels(code, block + per_plane, offset, at + 1, planes, is_plain)
-                blue = _run_of_pixels(code, block + 2 * per_plane, offset, at + 2, planes, is_plain)
-                simd.store(out, at, _side_by_side(simd.join(first, green), simd.join(blue, blue)))
-            x += RUN
-            if x >= left + side:
-                x = left = left + side
-                block += 1
+        first_block = y // side * columns
+        for x in range((side - 1) // RUN * RUN, -1, -RUN):
+            at, offset = (y * width + x) * planes, y % side * side + x
+            for block in range(first_block, first_block + columns):
+                first = _run(code, block, offset, lanes + at, is_plain)
+                if planes == 1:
+                    _put(out, at, first)
+                else:
+                    green = _run(code, block + per_plane, offset, lanes + at + 1, is_plain)
+                    blue = _run(code, block + 2 * per_plane, offset, lanes + at + 2, is_plain)
+                    _put(out, at, _side_by_side(simd.join(first, green), simd.join(blue, blue)))
+                at += side * planes
 
 
 @kernel
-def _paint(code: Lookup, out: NDArray[np.uint8], height: int, width: int, planes: int) -> None:
+def _paint(code: Lookup, out: NDArray[np.uint8], shape: tuple[int, int, int]) -> None:
     # Decided here, so that the plain loop is compiled without the other's branches.
     if code.gains.size == 0 and code.spreads.size == 0:
-        _paint_rows(code, out, height, width, planes, True)
+        _paint_lines(code, out, shape, True)
     else:
-        _paint_rows(code, out, height, width, planes, False)
+        _paint_lines(code, out, shape, False)
 
 
 def look_up(code: Lookup, shape: tuple[int, ...]) -> NDArray[np.uint8]:
     """Return the `(H, W, 1 or 3)` pixels. `code` must have a winner for each of their blocks."""
     height, width, planes = shape
-    out = np.empty((height * width + RUN) * planes, np.uint8)
-    _paint(code, out, height, width, planes)
+    out = np.empty((height * width + code.block + RUN) * planes, np.uint8)
+    _paint(code, out, (height, width, planes))
     return out[: height * width * planes].reshape(shape)

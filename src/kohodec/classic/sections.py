@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kohodec.errors import FormatError
+from kohodec.native.bits import as_int
 from kohodec.native.jit import kernel
 
 _HEAD = struct.Struct("<IBB")  # The frame's length, bytes to a value, and whether predicted.
@@ -27,7 +28,7 @@ class Section(NamedTuple):
 
 
 def pack(values: NDArray[np.generic], width: int = 0) -> bytes:
-    """Code values. Given the `width` of their rows, predict them from their neighbours if it pays."""
+    """Code values. Given the `width` of their rows, predict them from neighbours if that pays."""
     flat = values.ravel().astype(np.uint16)
     value_bytes = 1 if flat.max(initial=0) < 256 else 2
     forms = {False: flat}
@@ -39,14 +40,15 @@ def pack(values: NDArray[np.generic], width: int = 0) -> bytes:
     sections = []
     for is_predicted, form in forms.items():
         byte_planes = np.concatenate([(form >> 8 * i).astype(np.uint8) for i in range(value_bytes)])
-        frame = bytes(imagecodecs.zstd_encode(byte_planes, level=level))
+        frame = bytes(imagecodecs.zstd_encode(byte_planes.tobytes(), level=level))
         sections.append(_HEAD.pack(len(frame), value_bytes, is_predicted) + frame)
     return min(sections, key=len)
 
 
 def split(data: memoryview, count: int) -> list[Section]:
     """Find the `count` sections that make up `data`."""
-    sections, end = [], 0
+    sections: list[Section] = []
+    end = 0
     while len(sections) < count and end + _HEAD.size <= len(data):
         length, value_bytes, is_predicted = _HEAD.unpack_from(data, end)
         if value_bytes not in (1, 2) or is_predicted > 1:
@@ -70,7 +72,7 @@ def _restore(planes: NDArray[np.uint8], width: int, values: NDArray[np.uint16]) 
         mask = 0xFFFF if high.size else 0xFF
         running = 0
         for i in range(values.size):
-            running += np.int64(values[i]) - _BIAS
+            running += as_int(values[i]) - _BIAS
             values[i] = running & mask
         below = values[width:]
         for i in range(below.size):
@@ -87,7 +89,7 @@ def unpack(
     """Return `count` values of at most `most`, and then `room` zeros."""
     planes = np.empty(count * section.value_bytes, np.uint8)
     try:
-        found = len(imagecodecs.zstd_decode(section.frame, out=planes))
+        found = len(imagecodecs.zstd_decode(section.frame, out=planes))  # type: ignore[arg-type]
     except imagecodecs.ZstdError:
         found = -1
     if found != planes.size or (section.is_predicted and not width):

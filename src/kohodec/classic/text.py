@@ -43,7 +43,7 @@ def encode_text(
         header += f" scale={table.scale:g}"
     if table.spreads is not None:
         header += f" seed={table.seed}"
-    columns = [table.winners] if table.gains is None else [table.winners, table.gains]
+    columns: list[Any] = [table.winners] if table.gains is None else [table.winners, table.gains]
     lines = [header, str(len(table.weights)), *_printed(table.weights)]
     lines += _printed(np.column_stack(columns))
     if table.spreads is not None:

@@ -116,11 +116,11 @@ class RBFRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
         widths: str = "knn",
         n_neighbors: int = 2,
         overlap: float = 1.0,
-        ridge: float | None = 1e-4,
+        ridge: float | None = 1e-3,
         solver: str = "adam",
         epochs: int = 50,
         batch_size: int = 32,
-        learning_rate: float = 0.003,
+        learning_rate: float = 0.01,
         random_state: Any = None,
     ) -> None:
         self.n_neurons = n_neurons
