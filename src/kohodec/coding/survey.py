@@ -11,7 +11,7 @@ from kohodec.native.jit import kernel
 
 MASK_COLOURS = 64  # A picture with no more colours than this may be a mask.
 
-_STRIP_SAMPLES = 1 << 18
+_STRIP_SAMPLES = 1 << 16
 _FIRST_LOOK = 2048  # Pixels, which settle it for nearly every photo.
 _SLOTS = 256
 
