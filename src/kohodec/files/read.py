@@ -34,6 +34,16 @@ def open_picture(reading: Reading, name: str = "") -> Picture:
             cause = "its content is no picture" if head else "it is empty"
             raise InputError(f"it is named as {claimed}, but {cause}")
         raise NoPictureError(f"it is no picture in a known format ({', '.join(EXTENSIONS)})")
+    try:
+        return _read(reading, found)
+    except InputError as error:
+        # "P1 20 30" begins a table of labels as well as a picture.
+        if found == "PNM" and head.isascii() and name and not format_of_name(name):
+            raise NoPictureError(str(error)) from error
+        raise
+
+
+def _read(reading: Reading, found: str) -> Picture:
     with blaming_the_file(found):
         if found in _READERS:
             return import_module(f"kohodec.files.{_READERS[found]}").read(reading)

@@ -173,16 +173,14 @@ def append_directories(file: BinaryIO, from_exif: dict[int, Any]) -> None:
     file.seek(0, io.SEEK_END)
 
 
-def for_region(metadata: Metadata, width: int, height: int) -> Metadata:
-    """Mend, or drop, the tags that would be false of a part of the page."""
+def for_region(metadata: Metadata, width: int, height: int) -> tuple[Metadata, bool]:
+    """Mend the tags that would be false of a part of the page, and say if some had to go."""
 
     def mended(tag: Tag) -> Tag:
         is_ome = tag.code == DESCRIPTION and descriptions.is_ome(tag.value)
         return tag._replace(value=ome.resized(tag.value, width, height)) if is_ome else tag
 
-    pages = [
-        [mended(tag) for tag in page if tag.code not in tiff_tags.GEOREFERENCING]
-        for page in tiff_tags.unpack(metadata)
-    ]
+    whole = tiff_tags.unpack(metadata)
+    pages = [[mended(t) for t in page if t.code not in tiff_tags.GEOREFERENCING] for page in whole]
     others = {name: data for name, data in metadata.items() if name != sections.TIFF_TAGS}
-    return others | tiff_tags.pack(pages)
+    return others | tiff_tags.pack(pages), sum(map(len, pages)) < sum(map(len, whole))

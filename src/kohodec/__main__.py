@@ -1,0 +1,5 @@
+"""`python -m kohodec`."""
+
+from kohodec.cli import main
+
+raise SystemExit(main())
