@@ -1,0 +1,1 @@
+"""One module for each study. Its `study(plan)` measures, judges the claims and draws."""
