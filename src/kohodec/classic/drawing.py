@@ -1,7 +1,7 @@
 """A picture of what a classic network learnt: its blocks, and where each one won."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,10 +28,11 @@ class Codebook(NamedTuple):
     winners: NDArray[np.intp]  # (planes, rows, columns)
 
 
-def codebook_of(code: Lookup | Hidden, shape: tuple[int, ...]) -> Codebook:
+def _codebook_of(code: Lookup | Hidden, shape: tuple[int, ...]) -> Codebook:
     """A hidden layer has no winners, so there it is the neuron that adds most to the block."""
     grid = block_grid(shape, code.block)
-    winners: NDArray[np.integer]
+    rows: NDArray[Any]
+    winners: NDArray[Any]
     if isinstance(code, Lookup):
         gain = _MID_GREY >> GAIN_BITS if code.gains.size else 1
         rows, winners = rows_of(code.table, code.block) * gain, code.winners
@@ -46,15 +47,21 @@ def codebook_of(code: Lookup | Hidden, shape: tuple[int, ...]) -> Codebook:
     return Codebook(blocks, winners.astype(np.intp).reshape(grid))
 
 
+def read_codebook(data: bytes, shape: tuple[int, ...]) -> Codebook:
+    """Return the neurons and winners in the payload of an `(H, W, C)` or `(H, W)` page."""
+    shape = (*shape, 1)[:3]
+    return _codebook_of(payload.read(data, shape), shape)
+
+
 def draw_codebook(data: bytes, shape: tuple[int, ...]) -> NDArray[np.uint8]:
     """Draw the payload of an `(H, W, C)` page, as RGB pixels."""
-    return _draw(codebook_of(payload.read(data, shape), shape))
+    return _draw(read_codebook(data, shape))
 
 
 def draw_text_codebook(data: bytes, size: Size | None = None) -> NDArray[np.uint8]:
     """Draw a file in the text format, as RGB pixels."""
     file = read_text(data, size)
-    return _draw(codebook_of(file.table.without_dead_neurons().in_integers(), file.shape))
+    return _draw(_codebook_of(file.table.without_dead_neurons().in_integers(), file.shape))
 
 
 def _draw(codebook: Codebook) -> NDArray[np.uint8]:

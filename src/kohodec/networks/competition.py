@@ -16,12 +16,12 @@ SCHEDULES = ("linear", "exponential", "mean")
 KOHONEN_RATE = 0.2
 GAS_RATE = 0.5
 GAS_REACH = 2.0
-FINAL_RADIUS = 0.3
+FINAL_RADIUS = 0.15
 
 _FINAL_GAS_REACH = 0.01
 _EXPONENTIAL_FALL = 0.01  # The last rate, as a share of the first.
 _SHOWINGS_PER_NEURON = 800  # What the default number of epochs aims at.
-_LEAST_EPOCHS, _MOST_EPOCHS = 3, 40
+_LEAST_EPOCHS, _MOST_EPOCHS = 4, 40
 _LEAST_BATCHES = 32  # In an epoch, by default.
 _BATCH_PER_NEURON = 4
 _HALFWAY_PER_NEURON = 50  # In a stream, the vectors after which the schedules are half done.
@@ -66,7 +66,7 @@ class Layer:
     def train(self, vectors: Floats, progress: Callable[[int, int], object] | None = None) -> None:
         """Run all the epochs, over which rate and reach fall from first to last."""
         recipe, count = self.recipe, len(vectors)
-        wanted = -(-_SHOWINGS_PER_NEURON * recipe.neurons // count) * (2 if recipe.grid else 1)
+        wanted = -(-_SHOWINGS_PER_NEURON * recipe.neurons // count)
         epochs = recipe.epochs or min(max(wanted, _LEAST_EPOCHS), _MOST_EPOCHS)
         probe = some_rows(vectors, _PROBE_ROWS, self._rng)
         for done in range(1, epochs + 1):
