@@ -41,7 +41,7 @@ def on_map(shift, height):
 
     def move(distances, stage):
         gaps = np.square(places - places[distances.argmin()]).sum(axis=1)
-        return 0.2 * (1 - stage) * np.exp(-gaps / (2 * (2 * (0.15 / 2) ** stage) ** 2))
+        return 0.2 * (1 - stage) * np.exp(-gaps / (2 * (1.6 * (0.15 / 1.6) ** stage) ** 2))
 
     return move
 
@@ -126,9 +126,8 @@ def test_partial_fit_nears_fit(settings):
 @pytest.mark.parametrize("seed", range(4))
 def test_a_map_unfolds_over_a_square(topology, seed):
     model = Kohonen(grid=(8, 8), topology=topology, random_state=seed).fit(SQUARE)
-    assert model.topographic_error(SQUARE) < 0.2
+    assert model.topographic_error(SQUARE) < 0.02
     assert model.quantization_error(SQUARE) < 0.05
-    assert model.set_params(final_radius=0.7).fit(SQUARE).topographic_error(SQUARE) < 0.03
 
 
 def fixed_map(weights, **settings):

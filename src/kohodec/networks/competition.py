@@ -57,6 +57,8 @@ class Layer:
     def __init__(self, recipe: Recipe, vectors: Floats, rng: np.random.Generator) -> None:
         self.recipe = recipe
         self.weights = start_weights(vectors, recipe.neurons, recipe.init, rng)
+        if recipe.grid and isinstance(recipe.init, str):
+            self.weights = recipe.grid.arranged(self.weights)
         self.errors: list[float] = []
         self._rng = rng
         self._wins = np.zeros(recipe.neurons)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kohodec.networks.vectors import Indices
+from kohodec.networks.vectors import Floats, Indices
 
 
 class Grid(NamedTuple):
@@ -28,6 +28,14 @@ class Grid(NamedTuple):
     def positions(self) -> NDArray[np.float64]:
         """Return each neuron's x and y."""
         return self.places()[:, ::-1] * np.array([0.5, self.row_height])
+
+    def arranged(self, weights: Floats) -> Floats:
+        """Sort weights onto the grid by their two principal axes: a start without a twist."""
+        left, sizes, _ = np.linalg.svd(weights - weights.mean(axis=0), full_matrices=False)
+        along, across = left[:, 0], left[:, min(1, sizes.size - 1)]
+        lines = np.argsort(along).reshape(max(self.rows, self.columns), -1)
+        order = np.take_along_axis(lines, np.argsort(across[lines], axis=1), axis=1)
+        return weights[(order if self.rows >= self.columns else order.T).ravel()]
 
     def touch(self, first: Indices, second: Indices) -> NDArray[np.bool_]:
         """Say which pairs are neighbours: a neuron has eight, or six on a hexagonal grid."""

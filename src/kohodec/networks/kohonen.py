@@ -30,13 +30,14 @@ class Kohonen(Clusterer):
         n_neurons: How many compete: 8, or as many as `grid` holds.
         grid: `(rows, columns)` makes a map, on which the winner's neighbours learn too.
         topology: The map's grid, "rectangular" or "hexagonal".
-        radius: The first width of the map's Gaussian neighbourhood; a quarter of the longer side.
+        radius: The first width of the map's Gaussian neighbourhood; a fifth of the longer side.
         final_radius: Its last width. A wider one gives a smoother map, and a larger error.
         winner: "distance" for the nearest neuron, or "dot" for the greatest dot product, which
             needs inputs of one length (see `NormalizingInput` and `unit_vectors`).
         renormalize: Rescale a neuron to the inputs' mean length whenever it moves.
         init: "k-means++"; "sample" for distinct training vectors; "random" for weights uniform in
             [0, 1], scaled to the inputs' mean length; or an `(n_neurons, n_features)` array.
+            A map sorts drawn weights onto its grid.
         epochs: Passes over the data, each in a fresh order. "auto" is 4 to 40, by the data's size.
         batch_size: Vectors that compete before the neurons move. 1 is the textbook rule.
         learning_rate: The first rate.
@@ -107,7 +108,7 @@ class Kohonen(Clusterer):
         rows, columns = (whole(side, "a side of grid") for side in self.grid)
         if given not in (None, rows * columns):
             raise InputError(f"a grid of {rows} x {columns} cannot hold n_neurons={given}")
-        first = max(rows, columns) / 4 if self.radius is None else positive(self.radius, "radius")
+        first = max(rows, columns) / 5 if self.radius is None else positive(self.radius, "radius")
         reach = first, min(first, positive(self.final_radius, "final_radius"))
         return Recipe(rows * columns, grid=Grid(rows, columns, hexagonal), reach=reach, **settings)
 
