@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kohodec.exact import predictive
-from kohodec.exact.predictive import Planes
+from kohodec.exact.sheet import Planes
 from kohodec.exact.streams import require, split_part, with_length
 from kohodec.native.jit import kernel
 

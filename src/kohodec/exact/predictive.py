@@ -8,12 +8,11 @@ from numpy.typing import NDArray
 from kohodec.entropy import rans
 from kohodec.exact import neurons, residuals, wavefront
 from kohodec.exact.memory import aligned_empty
+from kohodec.exact.sheet import Planes
 from kohodec.exact.streams import as_array, require, stream_of
 from kohodec.exact.wavefront import LANES, NORTH_EAST, STEP, WEST, at, band_start
 from kohodec.native import simd
 from kohodec.native.jit import inline, kernel
-
-Planes = NDArray[np.uint16]
 
 
 class _Model(NamedTuple):
