@@ -5,6 +5,7 @@ distance, or minus the dot product, so the least wins. Distances are sums of squ
 unlike `|x|^2 - 2 x.w + |w|^2`, that loses nothing on data far from the origin.
 """
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -42,7 +43,7 @@ def make_panel(weights: Floats, by_dot: bool = False) -> Panel:
 
 def _aligned(shape: tuple[int, ...], dtype: np.dtype[Any]) -> Floats:
     """Allocate on a cache line's edge: a vector load that straddles two lines costs double."""
-    size = int(np.prod(shape)) * dtype.itemsize
+    size = math.prod(shape) * dtype.itemsize
     memory = np.empty(size + 64, np.uint8)
     start = -memory.ctypes.data % 64
     return memory[start : start + size].view(dtype).reshape(shape)
@@ -71,12 +72,8 @@ def _add_term(score: simd.Vector, weights: simd.Vector, value: float, by_dot: bo
 
 @inline
 def _score_groups(panel: Panel, vectors: Floats, rows: tuple[int, ...], by_dot: bool) -> None:
-    first, second, third, fourth = (
-        vectors[rows[0]],
-        vectors[rows[1]],
-        vectors[rows[2]],
-        vectors[rows[3]],
-    )
+    first, second = vectors[rows[0]], vectors[rows[1]]
+    third, fourth = vectors[rows[2]], vectors[rows[3]]
     for group in range(len(panel.weights)):
         a = b = c = d = simd.load(panel.handicaps, group * GROUP, GROUP)
         for k in range(first.size):
@@ -122,9 +119,9 @@ def take_winner(panel: Panel, row: int) -> tuple[int, float]:
 def _find_winners(
     panel: Panel, vectors: Floats, rows: Indices, winners: Indices, scores: Floats
 ) -> None:
-    for start in range(0, len(vectors), ROWS):
+    for start in range(0, rows.size, ROWS):
         score_rows(panel, vectors, rows[start:])
-        for row in range(start, min(start + ROWS, len(vectors))):
+        for row in range(start, min(start + ROWS, rows.size)):
             for rank in range(winners.shape[1]):
                 winners[row, rank], scores[row, rank] = take_winner(panel, row - start)
 
@@ -139,20 +136,28 @@ def copy_scores(panel: Panel, vectors: Floats, rows: Indices, scores: Floats) ->
                 scores[row, neuron] = panel.scores[row - start, neuron]
 
 
+def _panel_for(vectors: NDArray[Any], weights: Floats, by_dot: bool = False) -> Panel:
+    if not (vectors.ndim == 2 and vectors.shape[1:] == weights.shape[1:] and weights.size):
+        raise InputError(
+            f"vectors {vectors.shape} and weights {weights.shape} must be matrices of one width"
+        )
+    dtype = np.result_type(working_type(vectors.dtype), weights.dtype)
+    return make_panel(weights.astype(dtype, copy=False), by_dot)
+
+
 def find_winners(
     vectors: NDArray[Any], weights: Floats, count: int = 1, by_dot: bool = False
 ) -> tuple[Indices, Floats]:
     """Return each vector's `count` best neurons and their scores, best first, as two matrices."""
-    dtype = np.result_type(working_type(vectors.dtype), weights.dtype)
-    panel = make_panel(weights.astype(dtype, copy=False), by_dot)
+    panel = _panel_for(vectors, weights, by_dot)
+    dtype = panel.weights.dtype
     winners = np.empty((len(vectors), min(count, len(weights))), np.intp)
     scores = np.empty(winners.shape, dtype)
     step = max(ROWS, _CHUNK_VALUES // vectors.shape[1])
-    rows = np.arange(min(step, len(vectors)))
     for start in range(0, len(vectors), step):
         part = slice(start, start + step)
         chunk = read_only(np.ascontiguousarray(vectors[part], dtype))
-        _find_winners(panel, chunk, rows, winners[part], scores[part])
+        _find_winners(panel, chunk, np.arange(len(chunk)), winners[part], scores[part])
     return winners, scores
 
 
@@ -165,20 +170,16 @@ def assign(vectors: NDArray[Any], weights: Floats, by_dot: bool = False) -> tupl
 
 def squared_distances(vectors: Floats, weights: Floats) -> Floats:
     """Return the squared distance from every vector to every neuron."""
-    dtype = np.result_type(vectors.dtype, weights.dtype)
-    scores = np.empty((len(vectors), len(weights)), dtype)
-    chunk = read_only(np.ascontiguousarray(vectors, dtype))
-    copy_scores(make_panel(weights.astype(dtype)), chunk, np.arange(len(vectors)), scores)
+    panel = _panel_for(vectors, weights)
+    scores = np.empty((len(vectors), len(weights)), panel.weights.dtype)
+    chunk = read_only(np.ascontiguousarray(vectors, scores.dtype))
+    copy_scores(panel, chunk, np.arange(len(vectors)), scores)
     return scores
 
 
 def nearest_neurons(vectors: ArrayLike, weights: ArrayLike) -> tuple[Indices, Floats]:
     """Return the nearest row of `weights` for each vector, and the squared distance to it."""
     rows, neurons = as_floats(vectors), as_floats(weights)
-    if not (rows.ndim == neurons.ndim == 2 and rows.shape[1] == neurons.shape[1] and neurons.size):
-        raise InputError(
-            f"vectors {rows.shape} and weights {neurons.shape} must be matrices of one width"
-        )
     check_magnitude(rows)
     check_magnitude(neurons)
     return assign(rows, neurons)

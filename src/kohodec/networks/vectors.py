@@ -70,7 +70,7 @@ def first_distinct(vectors: NDArray[Any], candidates: Indices, count: int) -> In
 
 def check_magnitude(vectors: Floats) -> None:
     """Refuse values that are not finite, or whose squared distances would not be."""
-    most = float(np.sqrt(np.finfo(vectors.dtype).max / vectors.shape[1]) / 4)
+    most = float(np.sqrt(np.finfo(vectors.dtype).max / max((1, *vectors.shape[1:]))) / 4)
     largest = max(float(vectors.max(initial=0)), -float(vectors.min(initial=0)))
     if not np.isfinite(largest):
         raise InputError("the data contains NaN or infinity: drop or fill those rows")
