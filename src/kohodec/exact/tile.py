@@ -43,7 +43,6 @@ _EFFORTS = {
     5: _Effort(0, 0, True),
 }
 _FEW_LEVELS = 4
-_LEAST_RECORDED = 0.04  # A smaller share of the blocks does not pay for a second layer.
 
 
 # Each band is predicted from those before it: colour from green, and all from alpha.
@@ -124,7 +123,7 @@ def _pattern_streams(planes: Planes, peak: int, row: _Effort) -> Iterator[tuple[
     """Yield what goes before the pattern coder's stream, and that stream."""
     sheet = sheets.sheet_of(planes, peak)
     recorded = survey.recorded_blocks(survey.new_patterns(sheet))
-    is_mixed = recorded.mean() > _LEAST_RECORDED
+    is_mixed = survey.is_mixed(recorded)
     if (row.tries_all or not is_mixed) and (draft := patterns.draft(sheet, no_blocks(sheet))):
         yield bytes([Tool.PATTERNS]), draft.stream()
     if is_mixed and not recorded.all() and (draft := patterns.draft(sheet, recorded)):
