@@ -1,6 +1,7 @@
 """What the reader of every format is given, and the checks that they share."""
 
 import contextlib
+import errno
 import io
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -96,7 +97,7 @@ def blaming_the_file(format_name: str) -> Iterator[None]:
     except (KohodecError, MemoryError):
         raise
     except Exception as error:
-        if isinstance(error, OSError) and error.errno not in (None, 22):  # 22: a seek out of range
+        if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):  # a wild seek
             raise
         cause = " ".join(str(error).split()) or type(error).__name__
         raise InputError(

@@ -12,6 +12,11 @@ from kohodec.picture import Metadata, Series
 MIN_IS_WHITE, MIN_IS_BLACK, RGB, PALETTE, SEPARATED, YCBCR = 0, 1, 2, 3, 5, 6
 UNSPECIFIED, PREMULTIPLIED, ALPHA = 0, 1, 2
 
+_MOSAIC, _LINEAR_RAW, _LAB = 32803, 34892, (8, 9, 10)
+#: The bands that each photometric interpretation speaks of.
+_COLOURS = {MIN_IS_WHITE: 1, MIN_IS_BLACK: 1, PALETTE: 1, SEPARATED: 4}
+_COLOURS |= dict.fromkeys((RGB, YCBCR, _LINEAR_RAW, *_LAB), 3)
+
 
 @dataclass(frozen=True, slots=True)
 class Layout:
@@ -53,9 +58,13 @@ def evident_photometric(series: Series) -> int:
 
 
 def evident_extras(series: Series, photometric: int) -> list[int]:
-    colours = {RGB: 3, SEPARATED: 4, YCBCR: 3, 8: 3, 9: 3, 10: 3}.get(photometric, 1)  # 8-10: Lab
-    extras = [UNSPECIFIED] * (band_count(series) - colours)
-    return [*extras[1:], ALPHA] if series.alpha else extras
+    extras = [UNSPECIFIED] * (band_count(series) - _COLOURS.get(photometric, 1))
+    return [*extras[1:], ALPHA] if series.alpha and extras else extras
+
+
+def fits(photometric: int, bands: int) -> bool:
+    """Whether a file's word on its bands can be true. If not, it could not be written back."""
+    return bands == 1 if photometric == _MOSAIC else bands >= _COLOURS.get(photometric, bands + 1)
 
 
 def band_count(series: Series) -> int:

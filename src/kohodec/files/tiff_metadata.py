@@ -143,7 +143,8 @@ def _extra_tag(tag: Tag) -> tuple[Any, ...]:
 def _resolution(metadata: Metadata, tags: list[Tag | None]) -> dict[str, Any]:
     x, y, unit = (tag.numbers() if tag else () for tag in tags)
     if len(x) == len(y) == 2 and x[1] and y[1]:
-        return {"resolution": (x, y), "resolutionunit": unit[0] if unit else "inch"}
+        name = "inch" if not unit else unit[0] if unit[0] in set(tifffile.RESUNIT) else "none"
+        return {"resolution": (x, y), "resolutionunit": name}
     if dpi := sections.unpack(metadata, sections.DPI):
         return {"resolution": tuple(dpi), "resolutionunit": "inch"}
     if aspect := sections.unpack(metadata, sections.ASPECT):

@@ -94,9 +94,9 @@ def _stack(found: Any, tags: list[Tag], reading: Reading) -> Series:
     page_axes = {"YX": ("YX",), "YXS": ("YXS", "YXC"), "SYX": ("SYX",)}.get(key.axes, ())
     if found.shape[-inner:] != key.shape or axes[-inner:] not in page_axes or found.transform:
         # The pages are not the planes of this array, as when bands were saved without saying so.
-        reading.check_size(key.imagewidth, key.imagelength, key.imagedepth * key.samplesperpixel)
+        reading.check_size(found.shape[-1], found.size // found.shape[-1], 1)
         metadata = tiff_metadata.shared_sections(key) | tiff_tags.pack([tags])
-        return Series.of(found.asarray(), axes, metadata=metadata)
+        return Series.of(found.asarray(), axes, palette=_palette(key), metadata=metadata)
 
     def read_stored(number: int) -> np.ndarray:
         if not found.is_truncated:
@@ -157,12 +157,12 @@ def _series(
     metadata = tiff_metadata.shared_sections(key)
     photometric, bands = int(key.photometric), key.samplesperpixel
     palette = _palette(key)
-    extras = [int(extra) for extra in key.extrasamples]
+    extras = [int(extra) if extra <= tiff_layout.ALPHA else 0 for extra in key.extrasamples]
     planar = key.axes == "SYX"
     to_rgb = _conversion(key, metadata, reading)
     if to_rgb or (photometric == YCBCR and key.compression in _JPEG_COMPRESSIONS):
         photometric, bands = RGB, 3 + len(extras)
-    elif photometric == PALETTE and palette is None:
+    elif not tiff_layout.fits(photometric, bands) or (photometric == PALETTE and palette is None):
         photometric = tiff_layout.MIN_IS_BLACK
 
     def read_page(number: int) -> np.ndarray:
@@ -183,10 +183,11 @@ def _series(
     alpha = bool(extras) and extras[-1] != tiff_layout.UNSPECIFIED
     axes = outer_axes + "YXS"[: len(page_shape)]
     series = Series(outer_shape + page_shape, dtype, axes, read_page, alpha, palette, metadata)
+    evident = tiff_layout.evident_extras(series, photometric)
     metadata |= Layout(
         kind,
         None if photometric == tiff_layout.evident_photometric(series) else photometric,
-        None if extras == tiff_layout.evident_extras(series, photometric) else extras,
+        extras if extras != evident and len(extras) == len(evident) else None,
         planar,
         big_endian=key.parent.byteorder == ">" and tiff_tags.IMAGEJ_DATA in key.tags,
     ).section()

@@ -54,7 +54,8 @@ def _write_series(
     shape, axes = series.shape, series.axes
     if page_order(axes) != list(range(len(axes))):
         data: Any = series.to_array()
-        samples = {"photometric": "minisblack"}
+        if series.palette is None:
+            samples = {"photometric": "minisblack"}
     else:
         data = _stored_pages(series, layout)
         if layout.planar and has_bands(axes):

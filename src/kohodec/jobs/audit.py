@@ -12,6 +12,11 @@ from kohodec.jobs.walk import identity, walk
 from kohodec.jobs.workers import Results
 
 
+def _place(path: Path) -> str:
+    """Two links to one picture are two sources, so they are told apart by path."""
+    return str(path.absolute())
+
+
 class Audit:
     def __init__(self, inputs: Sequence[Path], against: Path | None) -> None:
         self._inputs, self._against = inputs, against
@@ -26,7 +31,7 @@ class Audit:
         with contextlib.closing(self._ledger), contextlib.closing(results):
             for result in results:
                 if result.output:  # the original that it was compared with
-                    self._ledger.claim(identity(result.output), result.source, is_input=False)
+                    self._ledger.claim(_place(result.output), result.source, is_input=False)
                 yield result
             if self._against:
                 yield from self._unmatched(self._against)
@@ -51,7 +56,7 @@ class Audit:
             for entry in sources:
                 if entry.error:
                     yield Result(entry.path, Status.FAILED, error=entry.error)
-                elif entry.is_folder or self._ledger.claim_on(identity(entry.path)):
+                elif entry.is_folder or self._ledger.claim_on(_place(entry.path)):
                     continue
                 elif not in_place or is_picture(entry.path):  # Other files there need no output.
                     yield Result(entry.path, Status.MISSING)

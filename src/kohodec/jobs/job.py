@@ -56,6 +56,7 @@ class Job:
         self._folders_with_network: set[Path] = set()
         if output and len(inputs) == 1 and inputs[0].is_dir() and _same(inputs[0], output):
             self._output = output = None
+        self._tops = {top.absolute(): top for top in ([output] if output else inputs)}
         real_folder = functools.lru_cache(64)(os.path.realpath)
         for entry in walk(inputs, [output] if output else []):
             if output or entry.is_given or entry.error or is_for(entry.path.name):
@@ -138,10 +139,8 @@ class Job:
     def _leave_network(self, network: Path, result: Result) -> None:
         """Before the first file that needs it, so that not even a kill leaves one without."""
         assert result.output
-        folder = result.output.parent
-        tops = [self._output] if self._output else self._inputs
         above = result.output.absolute().parents
-        folder = next((top for top in tops if top.absolute() in above), folder)
+        folder = next((self._tops[top] for top in above if top in self._tops), result.output.parent)
         if folder not in self._folders_with_network:
             copy = networks.leave_copy(network, folder)
             self._folders_with_network.add(folder)

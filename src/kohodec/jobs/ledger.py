@@ -48,14 +48,14 @@ class Ledger:
             error = error and os.fsdecode(error)
             yield Entry(path, relative, root, bool(is_given), bool(is_folder), error)
 
-    def claim(self, file: Identity | None, owner: Path, is_input: bool) -> None:
-        """Mark a file as an input, or as the output of `owner`."""
+    def claim(self, file: Identity | str | None, owner: Path, is_input: bool) -> None:
+        """Mark a file, known by its inode or its path, as an input, or as the output of `owner`."""
         if file is not None:
-            row = (str(file), is_input, os.fsencode(owner))
+            row = (repr(file), is_input, os.fsencode(owner))
             self._database.execute("INSERT OR IGNORE INTO claims VALUES (?, ?, ?)", row)
 
-    def claim_on(self, file: Identity | None) -> tuple[Path, bool] | None:
+    def claim_on(self, file: Identity | str | None) -> tuple[Path, bool] | None:
         """Return a file's owner and whether it is an input, if it has been claimed."""
         query = "SELECT owner, is_input FROM claims WHERE file = ?"
-        row = self._database.execute(query, (str(file),)).fetchone()
+        row = self._database.execute(query, (repr(file),)).fetchone()
         return row and (Path(os.fsdecode(row[0])), bool(row[1]))

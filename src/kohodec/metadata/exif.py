@@ -33,6 +33,17 @@ SAFE_TAGS = tag_codes(
     """
 )
 
+#: Tags that describe only how the source file was stored, so that nothing is lost with them.
+_STORAGE_TAGS = tag_codes(
+    """
+    ImageWidth ImageLength BitsPerSample Compression PhotometricInterpretation SamplesPerPixel
+    PlanarConfiguration YCbCrPositioning YCbCrSubSampling ComponentsConfiguration FlashPixVersion
+    CompressedBitsPerPixel ExifImageWidth ExifImageHeight ExifInteroperabilityOffset
+    """
+)
+#: How a camera says "Adobe RGB" in place of a profile.
+_ADOBE_RGB = {1: "R03"}
+
 _KINDS = {
     "location": tag_codes("GPSInfo"),
     "owner": tag_codes("Artist Copyright CameraOwnerName XPAuthor HostComputer"),
@@ -65,14 +76,15 @@ def keep_safe(block: bytes, dropped: set[str]) -> bytes:
         exif = parse(block)
         main = {tag: exif[tag] for tag in exif if tag not in (IFD.Exif, Base.Orientation)}
         photo = exif.get_ifd(IFD.Exif)
+        is_adobe = IFD.Interop in photo and _ADOBE_RGB.items() <= exif.get_ifd(IFD.Interop).items()
         if exif.get_ifd(IFD.IFD1):
             dropped.add("thumbnail")
     except DAMAGE:
         dropped.add("unreadable EXIF")
         return b""
-    dropped.update(kind_of(tag) for tag in main | photo if tag not in SAFE_TAGS)
+    dropped.update(map(kind_of, (main | photo).keys() - SAFE_TAGS - _STORAGE_TAGS))
     main, photo = ({tag: ifd[tag] for tag in SAFE_TAGS & ifd.keys()} for ifd in (main, photo))
-    return build(main | {IFD.Exif: photo})
+    return build(main | {IFD.Exif: photo | ({IFD.Interop: _ADOBE_RGB} if is_adobe else {})})
 
 
 def build(tags: dict[int, Any]) -> bytes:
