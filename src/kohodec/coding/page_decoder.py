@@ -11,6 +11,7 @@ from kohodec.container.fields import damaged
 from kohodec.container.pages import Mode, StoredPage
 from kohodec.errors import FormatError
 from kohodec.exact import tile as exact
+from kohodec.graphics import tile as graphics
 from kohodec.mixture import tile as mixture
 from kohodec.mixture.network import Network
 from kohodec.mixture.seams import MARGIN
@@ -112,5 +113,8 @@ def _decode_tile(
         return mixture.decode_tile(data, canvas, box, peak, network)
     if mode == Mode.EXACT:
         exact.decode_tile(data, canvas, box, peak)
+        return None
+    if mode == Mode.GRAPHIC and network is not None:
+        graphics.decode_tile(data, canvas, box, peak, network)
         return None
     raise damaged("a tile's mode does not fit its place")

@@ -1,27 +1,31 @@
 """Codes one page as tiles: exactly, rounded to a lattice, or with the lossy coders."""
 
-import functools
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from kohodec.coding.assembly import mend_seams, new_canvases, samples_of
 from kohodec.coding.distortion import Distortion, colours_of, page_distortion, with_bands
 from kohodec.coding.grid import USUAL_SIDE, parts_of
-from kohodec.coding.hidden import fill_hidden
+from kohodec.coding.hidden import fill_hidden, without_hidden
 from kohodec.coding.layers import Source, exact_layer, lossy_layers, rounded_layers
 from kohodec.coding.layout import Layout
 from kohodec.coding.mappings import DIGIT_TOP, Overlay, split_digits
 from kohodec.coding.recipe import Recipe
 from kohodec.coding.survey import may_be_mask
-from kohodec.container.pages import Mode, Tile
-from kohodec.exact import tile as exact
-from kohodec.mixture import tile as mixture
+from kohodec.coding.tile_choice import LossyCoder, exact_tile
+from kohodec.container.header import HASH_BYTES
+from kohodec.container.pages import Mode, Tile, pack_page
+from kohodec.graphics import detect
 from kohodec.mixture.quality import least_step
+from kohodec.mixture.tile import Settings, seam_strength
 from kohodec.native.threads import run_parallel
 
-# A lossy tile that takes this many bits for a sample may be no smaller than the exact one.
-_BITS_NEAR_EXACT = 2
+Value = TypeVar("Value")
+
+# A drawn page larger than any screen keeps the usual tiles, for the sake of regions and threads.
+_LARGEST_SCREEN = 1 << 24
 
 
 class CodedPage(NamedTuple):
@@ -31,27 +35,49 @@ class CodedPage(NamedTuple):
     distortion: Distortion = Distortion()  # If it was measured.
 
     @property
+    def needs_network(self) -> bool:
+        return any(tile.mode in (Mode.MIXTURE, Mode.GRAPHIC) for tile in self.tiles)
+
+    @property
     def size(self) -> int:
-        return len(self.description) + sum(len(tile.data) for tile in self.tiles)
+        """What it adds to a file."""
+        stored = sum(map(len, pack_page(0, self.description, self.tiles)))
+        return stored + HASH_BYTES * self.needs_network
+
+
+def _kept(compute: Callable[[Any], Value]) -> Value:
+    """Like `functools.cached_property`, which in Python 3.11 lets one thread compute at a time."""
+
+    def get(self: Any) -> Value:
+        if compute.__name__ not in vars(self):
+            vars(self)[compute.__name__] = compute(self)
+        return vars(self)[compute.__name__]
+
+    return property(get)  # type: ignore[return-value]
 
 
 class PageEncoder:
     """Codes a page as often as a search needs, keeping what does not depend on the step."""
 
-    def __init__(self, page: np.ndarray, recipe: Recipe, threads: int | None) -> None:
+    def __init__(
+        self, page: np.ndarray, recipe: Recipe, threads: int | None, is_photo: bool = False
+    ) -> None:
         self.page = with_bands(page).astype(recipe.dtype, copy=False)
         self.colours = colours_of(self.page, recipe.alpha)
         self.recipe = recipe
-        self._threads = threads
+        self._threads, self._is_photo = threads, is_photo
 
-    @functools.cached_property
+    @_kept
     def may_be_mask(self) -> bool:
-        return may_be_mask(self.colours)
+        return not self._is_photo and may_be_mask(self.colours)
 
-    @functools.cached_property
+    @_kept
+    def is_graphic(self) -> bool:
+        return not self._is_photo and detect.is_graphic(self._shown)
+
+    @_kept
     def exact(self) -> CodedPage:
-        coded = self._code([exact_layer(self.page)], None, measure=False)
-        return coded._replace(is_exact=True, distortion=Distortion(0, self.colours.size))
+        return self._as_exact(self._code([exact_layer(self.page)], None, measure=False))
 
     def rounded(self, max_error: float, measure: bool) -> CodedPage:
         """Return the page with no colour further off than `max_error`."""
@@ -61,53 +87,76 @@ class PageEncoder:
     def lossy(self, coarseness: float, measure: bool) -> CodedPage:
         """Return the page coded with a step that is this fraction of the range in use."""
         lossy = self.recipe.lossy
-        if lossy is None or self._lossy_sources is None:
+        if lossy is None or self.may_be_mask or (sources := self._lossy_sources) is None:
             return self.exact
         step = coarseness * lossy.mapping.top
         if step < least_step(lossy.mapping.top):
             return self.rounded(coarseness * self.recipe.span / 2, measure)
-        settings = mixture.Settings(step, self.recipe.effort, lossy.tune)
-        coded = self._code(self._lossy_sources + self._alpha, settings, measure)
-        if all(tile.mode == Mode.EXACT for tile in coded.tiles) and self.exact.size <= coded.size:
-            return self.exact
-        return coded
+        settings = Settings(step, self.recipe.effort, lossy.tune)
+        coder = LossyCoder(settings, lossy.network, self.is_graphic)
+        coded = self._code(sources + self._alpha, coder, measure)
+        if self.recipe.alpha and (self.is_graphic or not coded.needs_network):
+            return min(self._exact_where_shown, coded, key=lambda page: page.size)
+        is_whole = self.recipe.dtype.kind != "f"
+        return self._as_exact(coded) if is_whole and not coded.needs_network else coded
 
-    @functools.cached_property
+    def _as_exact(self, coded: CodedPage) -> CodedPage:
+        return coded._replace(is_exact=True, distortion=Distortion(0, self.colours.size))
+
+    @_kept
+    def _shown(self) -> np.ndarray:
+        """The page, with one colour under full transparency if that may be lost."""
+        return without_hidden(self.page) if self.recipe.alpha and self.recipe.lossy else self.page
+
+    @_kept
+    def _exact_where_shown(self) -> CodedPage:
+        """Coding alpha with the colours helps a drawing so much that it may beat any loss."""
+        if self._shown is self.page:
+            return self.exact
+        tidied = self._as_exact(self._code([exact_layer(self._shown)], None, measure=False))
+        return min(self.exact, tidied._replace(is_exact=False), key=lambda page: page.size)
+
+    @_kept
     def _lossy_sources(self) -> list[Source] | None:
         return self.recipe.lossy and lossy_layers(self.colours, self.recipe.lossy.mapping)
 
-    @functools.cached_property
+    @_kept
     def _alpha(self) -> list[Source]:
         last = self.page.shape[2] - 1
         return [exact_layer(self.page[..., last:], last)] if self.recipe.alpha else []
 
-    def _code(
-        self, sources: list[Source], settings: mixture.Settings | None, measure: bool
-    ) -> CodedPage:
-        """Code the first layer with loss if there are `settings`, and all else exactly."""
-        rows, columns = (parts_of(side, USUAL_SIDE) for side in self.page.shape[:2])
+    def _layout(self, sources: list[Source]) -> Layout:
+        height, width = self.page.shape[:2]
+        wants_copies = max(height, width) > USUAL_SIDE and self.is_graphic
+        side = (
+            detect.TILE_SIDE if wants_copies and height * width <= _LARGEST_SCREEN else USUAL_SIDE
+        )
+        rows, columns = parts_of(height, side), parts_of(width, side)
         layers = [source.layer for source in sources]
-        layout = Layout(self.page.shape, self.recipe.dtype, rows, columns, layers)
+        return Layout(self.page.shape, self.recipe.dtype, rows, columns, layers)
+
+    def _code(self, sources: list[Source], coder: LossyCoder | None, measure: bool) -> CodedPage:
+        """Code the first plane with `coder` if there is one, and all else exactly."""
+        layout = self._layout(sources)
         decoded = new_canvases(layout, layout.whole) if measure else []
 
         def code_box(number: int) -> list[Tile]:
             place = layout.boxes[number].slices
-            canvases = self._canvases(sources, place, settings is not None)
-            tiles: list[Tile] = []
-            for plane, canvas in zip(layout.planes, canvases, strict=True):
-                if settings is None or tiles:
-                    tiles.append(self._exact_tile(canvas, plane.peak))
-                else:
-                    tiles.append(self._lossy_tile(canvas, plane.peak, settings, measure))
+            canvases = self._canvases(sources, place, coder is not None)
+            tiles = [
+                coder.tile(canvas, plane.peak, measure)
+                if coder and canvas is canvases[0]
+                else exact_tile(canvas, plane.peak, self.recipe.effort)
+                for plane, canvas in zip(layout.planes, canvases, strict=True)
+            ]
             for whole, canvas in zip(decoded, canvases, strict=False):
                 whole[place] = canvas
             return tiles
 
         by_box = run_parallel(code_box, range(len(layout.boxes)), self._threads)
-        coded = CodedPage(layout.pack(), [tile for tiles in by_box for tile in tiles], False)
-        return (
-            coded._replace(distortion=self._measure(layout, decoded, by_box)) if measure else coded
-        )
+        distortion = self._measure(layout, decoded, by_box) if measure else Distortion()
+        tiles = [tile for of_box in by_box for tile in of_box]
+        return CodedPage(layout.pack(), tiles, False, distortion)
 
     def _canvases(
         self, sources: list[Source], place: tuple[slice, slice], is_lossy: bool
@@ -128,33 +177,11 @@ class PageEncoder:
             for canvas in split_digits(layer_codes, source.layer.mapping.top)
         ]
 
-    def _exact_tile(self, canvas: np.ndarray, peak: int) -> Tile:
-        box = (0, 0, canvas.shape[0], canvas.shape[1])
-        return Tile(Mode.EXACT, exact.encode_tile(canvas, box, peak, self.recipe.effort))
-
-    def _lossy_tile(
-        self, canvas: np.ndarray, peak: int, settings: mixture.Settings, measure: bool
-    ) -> Tile:
-        """Return the cheapest tile. With `measure`, leave what it decodes to on the canvas."""
-        assert self.recipe.lossy is not None
-        box, decoded = (
-            (0, 0, canvas.shape[0], canvas.shape[1]),
-            np.empty_like(canvas) if measure else None,
-        )
-        data = mixture.encode_tile(canvas, box, peak, settings, self.recipe.lossy.network, decoded)
-        if 8 * len(data) >= _BITS_NEAR_EXACT * canvas.size:
-            rival = self._exact_tile(canvas, peak)
-            if len(rival.data) <= len(data):
-                return rival
-        if decoded is not None:
-            canvas[...] = decoded
-        return Tile(Mode.MIXTURE, data)
-
     def _measure(
         self, layout: Layout, canvases: list[np.ndarray], by_box: list[list[Tile]]
     ) -> Distortion:
         strengths = {
-            number: mixture.seam_strength(tiles[0].data)
+            number: seam_strength(tiles[0].data)
             for number, tiles in enumerate(by_box)
             if tiles[0].mode == Mode.MIXTURE
         }

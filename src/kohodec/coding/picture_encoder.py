@@ -45,7 +45,7 @@ class Encoder:
         self._recipes = [recipe_for(series, picture, options, measure) for series in picture.series]
         self._section_entries, self._sections = pack_sections(picture, note)
         self._page_count = picture.page_count
-        self._only_encoder: PageEncoder | None = None
+        self._typical: PageEncoder | None = None
 
     def write(self, write: Callable[[bytes], object], progress: Progress | None = None) -> Outcome:
         """Pass the file to `write` piece by piece, holding few pages at any time."""
@@ -66,7 +66,7 @@ class Encoder:
         return Outcome(size, exact, distortion.psnr if self._measure or exact else None, reason)
 
     def _is_mask(self) -> bool:
-        encoder = self._only_encoder
+        encoder = self._typical
         return encoder is not None and encoder.recipe.lossy is not None and encoder.may_be_mask
 
     def _coded_pages(self, progress: Progress | None) -> Iterable[CodedPage]:
@@ -80,26 +80,32 @@ class Encoder:
         if (psnr := options.psnr) is not None:
             return self._code_all(lambda encoder: targets.at_psnr(encoder, float(psnr)))
         if options.size is not None:
-            return targets.at_size(
-                lambda code: list(self._code_all(code)),
-                lambda pages: sum(map(len, self._parts(iter(pages)))),
-                int(options.size),
-                measure,
+            whole = targets.Pages(
+                code=lambda code: list(self._code_all(code)),
+                file_size=lambda pages: sum(map(len, self._parts(iter(pages)))),
+                typical=self._typical_page(),
+                samples=sum(math.prod(series.shape) for series in self._picture.series),
             )
+            return targets.at_size(whole, int(options.size), measure)
         quality = DEFAULT_QUALITY if options.quality is None else float(options.quality)
         return self._code_all(lambda encoder: targets.at_quality(encoder, quality, measure))
+
+    def _typical_page(self) -> PageEncoder:
+        """Return the encoder of the first series' middle page, which is mostly the only one."""
+        if self._typical is None:
+            series = self._picture.series[0]
+            page = _checked_page(series, series.page_count // 2)
+            self._typical = PageEncoder(page, self._recipes[0], self._threads)
+        return self._typical
 
     def _code_all(self, code: Callable[[PageEncoder], CodedPage]) -> Iterator[CodedPage]:
         """Code each page: large ones with their tiles on threads, small ones side by side."""
         if self._page_count == 1:
-            if self._only_encoder is None:
-                page = _checked_pages(self._picture.series[0])
-                self._only_encoder = PageEncoder(next(page), self._recipes[0], self._threads)
-            yield code(self._only_encoder)
+            yield code(self._typical_page())
             return
         threads = self._threads or usable_cores()
         for series, recipe in zip(self._picture.series, self._recipes, strict=True):
-            pages = _checked_pages(series)
+            pages = (_checked_page(series, number) for number in range(series.page_count))
             count = max(threads * (_BATCH_SAMPLES // math.prod(series.page_shape)), 1)
             while batch := list(itertools.islice(pages, count)):
                 within = 1 if len(batch) >= threads else threads
@@ -110,10 +116,10 @@ class Encoder:
         first = next(pages)
         contents = (page[:2] for page in itertools.chain([first], pages))
         # The header of a longer file is gone before we know how its other pages turn out.
-        header = self._header(self._page_count == 1 and first.is_exact)
+        header = self._header(first if self._page_count == 1 else None)
         return file_parts(header, self._sections, contents)
 
-    def _header(self, is_exact: bool) -> Header:
+    def _header(self, only_page: CodedPage | None) -> Header:
         options = self._options
         series = tuple(
             SeriesEntry(each.shape, each.dtype, each.axes, each.alpha)
@@ -122,24 +128,25 @@ class Encoder:
         header = Header("mixture", None, None, None, series, self._section_entries)
         if classic := options.classic:
             return header._replace(method=classic.name)
-        if is_exact:
+        if only_page and only_page.is_exact:
             return header._replace(max_error=0)
         for recipe in self._recipes:
             if recipe.lossy:
-                return header._replace(network=recipe.lossy.network.hash, psnr=options.psnr)
+                needs_network = only_page is None or only_page.needs_network
+                network = recipe.lossy.network.hash if needs_network else None
+                return header._replace(network=network, psnr=options.psnr)
         return header._replace(max_error=max(recipe.max_error for recipe in self._recipes))
 
 
-def _checked_pages(series: Series) -> Iterator[np.ndarray]:
-    """Yield a series' pages. A cast or a wrong shape here would lose data without a word."""
-    shape = series.page_shape
-    for number, page in enumerate(series.pages()):
-        if page.shape != shape or page.dtype.newbyteorder("=") != series.dtype:
-            raise InputError(
-                f"page {number} is {page.dtype} of shape {page.shape}, "
-                f"but its series has {series.dtype} pages of shape {shape}"
-            )
-        yield page
+def _checked_page(series: Series, number: int) -> np.ndarray:
+    """Read a page. A cast or a wrong shape here would lose data without a word."""
+    page = series.read_page(number)
+    if page.shape != series.page_shape or page.dtype.newbyteorder("=") != series.dtype:
+        raise InputError(
+            f"page {number} is {page.dtype} of shape {page.shape}, "
+            f"but its series has {series.dtype} pages of shape {series.page_shape}"
+        )
+    return page
 
 
 def _classic_page(
@@ -155,7 +162,7 @@ def _classic_page(
             f"the method {classic.name} takes one 8-bit grey or RGB picture with no alpha or "
             "palette; use the method mixture"
         )
-    page = with_bands(next(_checked_pages(series)))
+    page = with_bands(_checked_page(series, 0))
     data = codec.encode_page(page, classic, progress)
     coded = CodedPage(b"", [Tile(Mode.CLASSIC, data)], is_exact=False)
     if measure:

@@ -16,7 +16,11 @@ from kohodec.picture import Picture, Series, has_bands
 class Lossy(NamedTuple):
     mapping: Whole | Real
     tune: str
-    network: Network
+    own_network: Network | None
+
+    @property
+    def network(self) -> Network:
+        return self.own_network or built_in()
 
 
 class Recipe(NamedTuple):
@@ -39,7 +43,7 @@ def recipe_for(series: Series, picture: Picture, options: Options, measure: bool
         raise InputError("alpha=True needs a last axis of at least two bands: colour, then alpha")
     effort = int(options.effort or DEFAULT_EFFORT)
     exact = Recipe(series.dtype, series.alpha, effort, options.fill_value)
-    if options.error_bound == 0:
+    if options.error_bound == 0 or options.classic:
         return exact
     if series.palette is not None or series.dtype == bool:
         return exact._replace(reason="a mask" if series.palette is None else "a palette picture")
@@ -56,7 +60,7 @@ def recipe_for(series: Series, picture: Picture, options: Options, measure: bool
     if mapping is None:
         return exact._replace(reason="a mask" if low == high else "data of extreme range")
     tune = options.tune or ("psnr" if unusual else "visual")
-    lossy = Lossy(mapping, tune, options.network or built_in())
+    lossy = Lossy(mapping, tune, options.network)
     return exact._replace(lossy=lossy, span=high - low)
 
 

@@ -9,11 +9,32 @@ Result = TypeVar("Result")
 _MOST_TRIALS = 10
 _LONGEST_MOVE = 3.0
 _NARROWEST = 1e-3
+_MOST_REHEARSALS = 3
+_BASELINE = 0.35
 
 
 class Guess(NamedTuple):
     x: float
     slope: float
+
+
+def rehearse(
+    slack_at: Callable[[float], float], guess: Guess, bounds: tuple[float, float]
+) -> Guess:
+    """Improve a guess with a few trials of a cheap likeness of the function."""
+    x, slope = guess
+    slack = slack_at(x := _clip(x, bounds))
+    for _ in range(_MOST_REHEARSALS):
+        if not math.isfinite(slack):
+            return guess
+        # Points that are too close together would give the slope of the likeness's noise.
+        move = math.copysign(_clip(abs(slack / slope), (_BASELINE, _LONGEST_MOVE)), -slack)
+        x, before = _clip(x + move, bounds), slack
+        slack = slack_at(x)
+        slope = _clip((slack - before) / move, (guess.slope / 4, guess.slope * 4))
+        if abs(move) < 2 * _BASELINE:
+            break
+    return Guess(x - slack / slope, slope) if math.isfinite(slack) else guess
 
 
 def settle(
@@ -29,7 +50,7 @@ def settle(
     """
     least, most = bounds
     fails, fits, best = -math.inf, math.inf, None
-    x, slope = min(max(guess.x, least), most), guess.slope
+    x, slope = _clip(guess.x, bounds), guess.slope
     before = None
     for _ in range(_MOST_TRIALS):
         slack, result = trial(x)
@@ -42,8 +63,12 @@ def settle(
         if before is not None and math.isfinite(slack - before[1]):
             slope = max((slack - before[1]) / (x - before[0]), slope / 4)
         before = x, slack
-        x += min(max((window / 2 - slack) / slope, -_LONGEST_MOVE), _LONGEST_MOVE)
-        x = min(max(x, least), most)
+        move = _clip((window / 2 - slack) / slope, (-_LONGEST_MOVE, _LONGEST_MOVE))
+        x = _clip(x + move, bounds)
         if not fails < x < fits:
             x = (max(fails, least) + min(fits, most)) / 2
     return best
+
+
+def _clip(value: float, bounds: tuple[float, float]) -> float:
+    return min(max(value, bounds[0]), bounds[1])

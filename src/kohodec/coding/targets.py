@@ -1,57 +1,106 @@
-"""Meets `quality`, `psnr` and `size` by choosing the coarseness: the step over the range in use."""
+"""Meets `quality`, `psnr` and `size` by choosing the coarseness: the step over the range in use.
+
+Both searches first rehearse on a small sample of the page, which tells them where to start and how
+steep the curve is there. A photo then takes two or three trials of the whole.
+"""
 
 import math
 from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
 
 from kohodec.coding.page_encoder import CodedPage, PageEncoder
-from kohodec.coding.search import Guess, settle
+from kohodec.coding.search import Guess, rehearse, settle
 from kohodec.errors import InputError
 from kohodec.mixture.quality import step_for_quality
 
-PSNR_WINDOW = 0.1  # dB.
-SIZE_WINDOW = -math.log(0.97)
+_PSNR_WINDOW = 0.1  # dB.
+_SIZE_WINDOW = -math.log(0.97)
 
-_COARSEST = 2.0
-_FINEST = 2.0**-54
+# Logarithms of the coarseness. The finest changes no float64.
+_FINEST, _COARSEST = math.log(2.0**-54), math.log(2)
+
+_PATCH = 32
+_SAMPLE_SHARE = 1 / 16
+_MOST_PATCHES = 256
+_GOLDEN = (math.sqrt(5) - 1) / 2
+
+# With this many bits for a sample, an exact file may fit.
+_ROOMY_BITS = 2
+
+
+class Pages(NamedTuple):
+    """What the search for a size needs of a whole picture."""
+
+    code: Callable[[Callable[[PageEncoder], CodedPage]], list[CodedPage]]
+    file_size: Callable[[list[CodedPage]], int]
+    typical: PageEncoder
+    samples: int
 
 
 def at_quality(encoder: PageEncoder, quality: float, measure: bool) -> CodedPage:
-    lossy = encoder.recipe.lossy
-    if lossy is None or encoder.may_be_mask:
+    if (lossy := encoder.recipe.lossy) is None:
         return encoder.exact
     peak = lossy.mapping.top
     return encoder.lossy(step_for_quality(quality, peak, lossy.tune) / peak, measure)
 
 
 def at_psnr(encoder: PageEncoder, psnr: float) -> CodedPage:
-    if encoder.recipe.lossy is None or encoder.may_be_mask:
-        return encoder.exact
-
-    def trial(fineness: float) -> tuple[float, CodedPage]:
-        coded = encoder.lossy(math.exp(-fineness), measure=True)
+    def trial(on: PageEncoder, fineness: float) -> tuple[float, CodedPage]:
+        coded = on.lossy(math.exp(-fineness), measure=True)
         return coded.distortion.psnr - psnr, coded
 
-    guess = Guess(psnr * math.log(10) / 20 - math.log(6), 7)
-    bounds = -math.log(_COARSEST), -math.log(_FINEST)
-    return settle(trial, guess, PSNR_WINDOW, bounds) or encoder.exact
+    # The error of a photo is about a fifth of the step.
+    guess, bounds = Guess(psnr * math.log(10) / 20 - math.log(5), 7), (-_COARSEST, -_FINEST)
+    if sample := _sample_of(encoder):
+        guess = rehearse(lambda x: trial(sample, x)[0], guess, bounds)
+    return settle(lambda x: trial(encoder, x), guess, _PSNR_WINDOW, bounds) or encoder.exact
 
 
-def at_size(
-    code_all: Callable[[Callable[[PageEncoder], CodedPage]], list[CodedPage]],
-    size_of: Callable[[list[CodedPage]], int],
-    size: int,
-    measure: bool,
-) -> list[CodedPage]:
+def at_size(pages: Pages, size: int, measure: bool) -> list[CodedPage]:
     sizes = []
 
     def trial(x: float) -> tuple[float, list[CodedPage]]:
-        pages = code_all(lambda encoder: encoder.lossy(math.exp(x), measure))
-        sizes.append(size_of(pages))
+        coded = pages.code(lambda encoder: encoder.lossy(math.exp(x), measure))
+        sizes.append(pages.file_size(coded))
         slack = math.log(size / sizes[-1])
-        return min(slack, 0) if all(page.is_exact for page in pages) else slack, pages
+        return min(slack, 0) if all(page.is_exact for page in coded) else slack, coded
 
-    bounds = math.log(_FINEST), math.log(_COARSEST)
-    pages = settle(trial, Guess(math.log(0.1), 1), SIZE_WINDOW, bounds)
-    if pages is None:
-        raise InputError(f"size={size} is out of reach: the least possible is {min(sizes)} bytes")
-    return pages
+    bits = 8 * size / pages.samples
+    if bits >= _ROOMY_BITS or pages.typical.is_graphic:
+        slack, coded = trial(_FINEST)
+        if slack >= 0:
+            return coded
+    # A photo takes about a third of a bit for a sample at a step of a twelfth of its range.
+    guess, bounds = Guess(-math.log(36 * bits), 1.1), (_FINEST, _COARSEST)
+    if sample := _sample_of(pages.typical):
+        share = size * sample.page.size / pages.samples
+        guess = rehearse(
+            lambda x: math.log(share / sample.lossy(math.exp(x), False).size), guess, bounds
+        )
+    if best := settle(trial, guess, _SIZE_WINDOW, bounds):
+        return best
+    # The ends are the same for every size, so the one that the error offers can be had.
+    for x in _COARSEST, _FINEST:
+        slack, coded = trial(x)
+        if slack >= 0:
+            return coded
+    raise InputError(f"size={size} is out of reach: the least possible is {min(sizes[-2:])} bytes")
+
+
+def _sample_of(encoder: PageEncoder) -> PageEncoder | None:
+    """Return a mosaic of patches from all over a photo, if it is large enough to be worth it."""
+    rows, columns = (side // _PATCH for side in encoder.page.shape[:2])
+    count = min(round(rows * columns * _SAMPLE_SHARE), _MOST_PATCHES)
+    if count < 4 or encoder.recipe.lossy is None or encoder.is_graphic:
+        return None
+    side = math.isqrt(count)
+    count -= count % side
+    corners = [
+        (_PATCH * int((i + 0.5) / count * rows), _PATCH * int((i + 0.5) * _GOLDEN % 1 * columns))
+        for i in range(count)
+    ]
+    patches = [encoder.page[top : top + _PATCH, left : left + _PATCH] for top, left in corners]
+    mosaic = np.vstack([np.hstack(patches[row::side]) for row in range(side)])
+    return PageEncoder(mosaic, encoder.recipe, threads=1, is_photo=True)

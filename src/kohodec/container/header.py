@@ -19,8 +19,8 @@ METHODS = ("mixture", "kohonen", "unit", "gas", "counterprop", "genetic", "bottl
 LONGEST_HEADER = 1 << 22
 MOST_SECTION_BYTES = 1 << 27  # Of all sections together, once inflated.
 MOST_AXES = 32
+HASH_BYTES = 8
 
-_HASH_BYTES = 8
 _HAS_NETWORK, _IS_EXACT, _HAS_MAX_ERROR, _HAS_PSNR = 1, 2, 4, 8
 
 
@@ -93,7 +93,7 @@ def pack_header(header: Header) -> bytes:
 def parse_header(data: bytes) -> Header:
     fields = Fields(data)
     method, flags = divmod(fields.within(0, 16 * len(METHODS) - 1, "the method"), 16)
-    network = fields.take(_HASH_BYTES).hex() if flags & _HAS_NETWORK else None
+    network = fields.take(HASH_BYTES).hex() if flags & _HAS_NETWORK else None
     max_error = fields.real() if flags & _HAS_MAX_ERROR else 0 if flags & _IS_EXACT else None
     psnr = fields.real() if flags & _HAS_PSNR else None
     count = fields.within(1, len(data), "the number of series")

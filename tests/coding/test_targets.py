@@ -1,0 +1,67 @@
+import re
+
+import numpy as np
+import pytest
+from pictures import cut_out, field, photo, psnr, same_bits, screen
+
+import kohodec
+from kohodec.coding.search import Guess, settle
+
+
+@pytest.mark.parametrize("size", [2_000, 9_000, 40_000])
+def test_a_size_is_met_within_3_percent(size):
+    assert 0.97 * size <= len(kohodec.encode(photo(256, 320), size=size)) <= size
+
+
+@pytest.mark.parametrize("target", [27, 35.5, 44])
+def test_a_psnr_is_met_within_a_tenth_of_a_decibel_across_seams(target):
+    wide = photo(96, 800)
+    assert target <= psnr(wide, kohodec.decode(kohodec.encode(wide, psnr=target))) <= target + 0.1
+
+
+@pytest.mark.parametrize("dtype", ["i2", "f2", "f4"])
+@pytest.mark.parametrize("target", [30, 65, 90, 400])
+def test_a_psnr_of_deep_data_is_reached_over_its_range(dtype, target):
+    array = field((2, 60, 70), dtype, -9000, 20000)
+    decoded = kohodec.decode(kohodec.encode(array, psnr=target, axes="ZYX"))
+    assert same_bits(array, decoded) or psnr(array, decoded, np.ptp(array.astype(float))) >= target
+
+
+def test_hidden_colour_does_not_count_towards_a_psnr():
+    image = cut_out(255)
+    decoded, shown = kohodec.decode(kohodec.encode(image, psnr=33, alpha=True)), image[..., 3] > 0
+    assert 33 <= psnr(image[shown, :3], decoded[shown, :3]) < 33.3
+
+
+def test_a_size_covers_a_whole_stack_and_gives_exact_samples_if_they_fit():
+    stack = field((4, 60, 70), "f4", 0, 1)
+    exact = kohodec.encode(stack, axes="ZYX")
+    assert same_bits(kohodec.decode(kohodec.encode(stack, axes="ZYX", size=len(exact) + 8)), stack)
+    for size in 1500, len(exact) // 2:
+        assert 0.9 * size <= len(kohodec.encode(stack, axes="ZYX", size=size)) <= size
+
+
+@pytest.mark.parametrize("image", [photo(), photo() > 99, screen()])
+def test_an_impossible_size_gives_one_that_is_possible(image):
+    with pytest.raises(kohodec.InputError, match="least possible") as refusal:
+        kohodec.encode(image, size=20)
+    least = int(re.findall(r"(\d+) bytes", str(refusal.value))[0])
+    assert len(kohodec.encode(image, size=least)) <= least
+
+
+@pytest.mark.parametrize("quality", [10, 75, 97, 100])
+@pytest.mark.parametrize("alpha", [False, True])
+def test_a_lossy_screenshot_is_never_larger_than_the_exact_one(quality, alpha):
+    image = np.dstack([screen(), np.full((120, 200), 255, "u1")]) if alpha else screen()
+    data = kohodec.encode(image, quality, alpha=alpha)
+    assert len(data) <= len(kohodec.encode(image, lossless=True, alpha=alpha))
+    assert psnr(image, kohodec.decode(data)) > 24
+
+
+def test_the_search_survives_steps_and_flat_stretches():
+    def trial(x):
+        return np.floor(x) - 4.5, x
+
+    assert 5 <= settle(trial, Guess(-3, 1), 0.1, (-9, 9)) < 6
+    assert settle(trial, Guess(0, 1), 0.1, (-9, 3)) is None
+    assert settle(trial, Guess(8, 1), 0.1, (7, 9)) == 7
