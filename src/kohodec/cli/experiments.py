@@ -18,7 +18,7 @@ def experiments(
     inputs: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[INPUT...]",
+            metavar="INPUT",
             help="8-bit pictures or folders; the shipped photo unless given.",
             show_default=False,
         ),

@@ -39,7 +39,7 @@ def option(*names: str, panel: str | None = None, **details: Any) -> Any:
 
 
 def inputs(text: str) -> Any:
-    return typer.Argument(metavar="INPUT...", help=text, show_default=False)
+    return typer.Argument(metavar="INPUT", help=text, show_default=False)
 
 
 FILES, RUNNING = "Files", "Running"

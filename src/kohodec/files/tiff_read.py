@@ -100,7 +100,9 @@ def _stack(found: Any, tags: list[Tag], reading: Reading) -> Series:
 
     def read_stored(number: int) -> np.ndarray:
         if not found.is_truncated:
-            return _stored_page(found[number])
+            if (page := found[number]).shape != key.shape:
+                raise ValueError(f"page {number} is not of the size that its description gives")
+            return _stored_page(page)
         # ImageJ gives a large stack one directory, and the other pages simply follow the first.
         tiff.filehandle.seek(found.dataoffset + number * key.nbytes)
         return tiff.filehandle.read_array(tiff.byteorder + key.dtype.char, key.size)
