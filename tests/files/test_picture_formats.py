@@ -89,6 +89,15 @@ def test_palette_indices_survive(extension, transparency):
     assert np.array_equal(restored.convert("RGBA"), opened(source).convert("RGBA"))
 
 
+@pytest.mark.parametrize("bands", [3, 4])
+def test_a_large_webp_reads_as_a_small_one_does(bands, monkeypatch):
+    content = saved(noise((9, 9, bands)), "WEBP", exif=camera_exif())
+    small = read(content)
+    monkeypatch.setattr("kohodec.files.webp._LARGE_PIXELS", 1)
+    assert np.array_equal(pixels_of(content), small.series[0].to_array())
+    assert read(content).metadata == small.metadata
+
+
 def test_10_bit_avif_keeps_every_bit_and_its_white():
     pixels = noise((8, 8, 3), np.uint16) >> 6
     pixels[0, 0] = 1023

@@ -20,7 +20,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _rest_the_collector() -> None:
-    """Searching fresh imports for garbage, at the start and at exit, is a quarter of a short run."""
+    """Searching fresh imports for garbage, at start and at exit, is a quarter of a short run."""
     gc.disable()
     alarm = threading.Timer(_START_SECONDS, gc.enable)
     alarm.daemon = True

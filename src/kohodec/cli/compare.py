@@ -47,7 +47,7 @@ def compare(
     with (
         open_inputs(inputs) as ends,
         console.announcing_compilation(),
-        console.progress_bar("steps") as progress,
+        console.progress_bar("pictures") as progress,
     ):
         sources = [(entry.relative.as_posix(), entry.path) for entry in pictures_in(ends.inputs)]
         options.check_new(output, force, [path for _, path in sources])

@@ -1,6 +1,7 @@
 """Lines for people: results on standard output; progress, notes and errors on standard error."""
 
 import contextlib
+import shutil
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -59,7 +60,9 @@ def progress_bar(unit: str, wanted: bool = True) -> Iterator[Callable[[int, int]
         bar.total = total
         bar.update(done - bar.n)
 
-    with tqdm(unit=f" {unit}", leave=False, dynamic_ncols=True) as bar:
+    # A terminal may report no size, as in a container, and tqdm would then draw nothing.
+    columns, lines = shutil.get_terminal_size()
+    with tqdm(unit=f" {unit}", leave=False, ncols=columns - 1, nrows=lines) as bar:
         _bars.append(bar)
         try:
             yield advance

@@ -16,6 +16,7 @@ _READERS = {
     "PNG": "png",
     "JPEG": "jpeg",
     "TIFF": "tiff_read",
+    "WebP": "webp",
     "AVIF": "avif",
     "HEIC": "heic",
     "PNM": "pnm",
