@@ -11,13 +11,13 @@ from kohodec.exact.decisions import Jury, decide, mix, vector_of
 from kohodec.exact.matches import Scene
 from kohodec.native import simd
 from kohodec.native.bits import as_int, bit_length
-from kohodec.native.jit import inline, routine
+from kohodec.native.jit import inline
 
 _FIRST_TOPIC = 3
 _FIRST_NEURON = 32
 
 
-@routine
+@inline
 def spell_colour(
     coder: rans.Coder, jury: Jury, scene: Scene, place: int, source: int, grade: int
 ) -> tuple[rans.Coder, int]:
@@ -30,9 +30,9 @@ def spell_colour(
         low = band * scene.depth
         values, value = around >> low & mask, truth >> low & mask
         # Each neighbour is moved by as much as the band before differed from it.
-        coder, value = _code_bits(
-            coder, jury, band, colour, values + change, scene.depth, grade, value
-        )
+        # Each neighbour is moved by as much as the band before differed from it.
+        guesses = values + change
+        coder, value = _code_bits(coder, jury, band, colour, guesses, scene.depth, grade, value)
         change = value - values
         colour |= value << low
     return coder, colour

@@ -5,7 +5,7 @@ hashed into one table of counters. The neuron adds up the opinions' log-odds, wi
 depend on how often each context has been seen, and learns from every outcome.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +21,7 @@ OPINIONS = 8
 _NEURONS = 56
 _CLASSES = 4  # Of experience: a context was seen once, up to 3 times, up to 15, or more.
 _INPUTS = OPINIONS * _CLASSES
+_FIRST_WEIGHT = 13000
 
 # A counter is a check of its context, a count, and the chance of a yes.
 _CHANCE_BITS = 20
@@ -28,6 +29,11 @@ _COUNT_BITS = 7
 _CHECK_SHIFT = _CHANCE_BITS + _COUNT_BITS
 _CERTAIN = 1 << _CHANCE_BITS
 _MOST_COUNT = (1 << _COUNT_BITS) - 1
+
+# A habit is the chance of a yes, at first 7/8, and a count.
+_HABITS = 1024
+_HABIT_CHANCE_BITS, _HABIT_COUNT_BITS = 22, 10
+_MOST_HABIT_COUNT = 500
 
 _ODDS_LIMIT = 15 << 8  # Log-odds are in 256ths of a bit.
 GOLDEN = 0x9E3779B1
@@ -48,12 +54,13 @@ _CHANCES = _chances_by_odds()
 class Jury(NamedTuple):
     counters: NDArray[np.uint32]
     weights: NDArray[np.int32]  # By neuron and input, in 65536ths.
+    habits: NDArray[np.uint32]
 
 
-def new_jury(size_bits: int) -> tuple[NDArray[np.uint32], NDArray[np.int32]]:
+def new_jury(size_bits: int) -> tuple[NDArray[Any], ...]:
     weights = aligned_empty((_NEURONS, _INPUTS), np.int32)
-    weights[...] = 18000
-    return np.zeros(1 << size_bits, np.uint32), weights
+    weights[...] = _FIRST_WEIGHT
+    return np.zeros(1 << size_bits, np.uint32), weights, np.full(_HABITS, 7 << 29, np.uint32)
 
 
 @inline
@@ -95,11 +102,10 @@ def decide(
     chance = as_int(
         _CHANCES[np.uint64(min(max(odds, -_ODDS_LIMIT), _ODDS_LIMIT) + _ODDS_LIMIT >> 2)]
     )
-    table = simd.with_lane(simd.splat(rans.TOTAL, np.uint16, 2), 0, rans.TOTAL - chance)
-    coder, outcome = rans.code_symbol(coder, table, as_int(yes))
+    coder, outcome = _code_outcome(coder, chance, yes)
 
     error = (outcome << rans.PRECISION) - chance
-    simd.store(jury.weights, neuron, weights + (inputs * error + (1 << 14) >> 15))
+    simd.store(jury.weights, neuron, weights + (inputs * error + (1 << 13) >> 14))
     # A counter moves 1 / (n + 1.3) of the way.
     rates = divide(simd.splat_like(3 << 11, counts), 3 * counts + 4)
     chances += ((outcome << _CHANCE_BITS) - chances >> 1) * rates >> 10
@@ -110,6 +116,26 @@ def decide(
     for i in range(OPINIONS):
         jury.counters[simd.lane(slots, i)] = simd.lane(counters, i)
     return coder, outcome == 1
+
+
+@inline
+def decide_by_habit(
+    coder: rans.Coder, jury: Jury, habit: int, yes: bool
+) -> tuple[rans.Coder, bool]:
+    """Write or read a decision that is nearly sure, with one counter and at a tenth of the work."""
+    counter = as_int(jury.habits[np.uint64(habit)])
+    count, chance = counter & (1 << _HABIT_COUNT_BITS) - 1, counter >> _HABIT_COUNT_BITS
+    coarse = chance >> _HABIT_CHANCE_BITS - rans.PRECISION
+    coder, outcome = _code_outcome(coder, max(coarse, 1), yes)
+    chance += outcome * ((1 << _HABIT_CHANCE_BITS) - 1) - chance >> bit_length(count + 1)
+    jury.habits[np.uint64(habit)] = chance << _HABIT_COUNT_BITS | min(count + 1, _MOST_HABIT_COUNT)
+    return coder, outcome == 1
+
+
+@inline
+def _code_outcome(coder: rans.Coder, chance: int, yes: bool) -> tuple[rans.Coder, int]:
+    table = simd.with_lane(simd.splat(rans.TOTAL, np.uint16, 2), 0, rans.TOTAL - chance)
+    return rans.code_symbol(coder, table, as_int(yes))
 
 
 @inline

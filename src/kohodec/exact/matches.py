@@ -28,7 +28,7 @@ def _within(squared_distance: int) -> int:
     return sum(1 << int(lane) for lane in np.flatnonzero(squared_distance >= _DISTANCES))
 
 
-NEAREST_4, NEAREST_12, _NEAREST_24 = _within(2), _within(8), _within(16)
+NEAREST_4, NEAREST_12, NEAREST_24 = _within(2), _within(8), _within(16)
 _FACTORS = np.array([pow(GOLDEN, lane + 1, 1 << 32) for lane in range(64)], np.uint32)
 _TEMPLATE_FACTORS = np.array([_FACTORS * (limit >= _DISTANCES) for limit in (2, 5, 18)])
 
@@ -86,14 +86,8 @@ def find_rivals(
     scene: Scene, place: int, column: int, around: simd.Vector, hashes: tuple[int, int, int]
 ) -> Rivals:
     """Gather the neighbours' copies, the latest look-alikes, and the two nearest pixels."""
-    above, left = scene.distances[column + 1], scene.distances[column]
-    distances = simd.splat(above, np.int32, SOURCES)
-    colours = simd.splat(scene.pixels[place - above], np.uint32, SOURCES)
-    ranks = simd.lane_numbers(distances)
-    agreed = scene.pixels[place - above] == scene.pixels[place - left]
-    if agreed and differences(scene, around, place - above) == 0:
-        return Rivals(distances, colours, ranks)  # A flawless copy needs no rivals.
-    distances = simd.with_lane(distances, 1, left)
+    distances = simd.splat(scene.distances[column + 1], np.int32, SOURCES)
+    distances = simd.with_lane(distances, 1, scene.distances[column])
     distances = simd.with_lane(distances, 2, scene.distances[column + 2])
     distances = simd.with_lane(distances, 6, scene.stride)
     distances = simd.with_lane(distances, 7, 1)
@@ -102,10 +96,11 @@ def find_rivals(
         seen = scene.latest[template, slot]
         scene.latest[template, slot] = place
         distances = simd.with_lane(distances, 5 - template, place - seen if seen else scene.stride)
+    colours, ranks = simd.splat(0, np.uint32, SOURCES), simd.splat_like(0, distances)
     for i in range(SOURCES):
         source = place - simd.lane(distances, i)
         unlike = differences(scene, around, source)
-        unlikeness = count_ones(unlike) + count_ones(unlike & _NEAREST_24)
+        unlikeness = count_ones(unlike) + count_ones(unlike & NEAREST_24)
         unlikeness += 3 * count_ones(unlike & NEAREST_12) + 8 * count_ones(unlike & NEAREST_4)
         colours = simd.with_lane(colours, i, scene.pixels[np.uint64(source)])
         ranks = simd.with_lane(ranks, i, unlikeness * SOURCES + i)

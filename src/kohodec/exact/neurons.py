@@ -67,14 +67,14 @@ _WIRING = np.array(
 # In 64ths: the means that the slow neuron reaches on the training photos.
 _FIRST_WEIGHTS = np.array(
     [
-        [32, 16, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0],
-        [32, 16, 0, 0, 0, 0, 0, 0, 0, 56, -28, -14, 0, 0, 0, 0],
-        [32, 16, 0, 0, 0, 0, 28, -14, -7, 0, 0, 28, -14, -7, 0, 0],
+        [22, 15, 11, 3, 5, 4, 3, 1, -1, -6, -5, 0, 0, 3, 4, -1],
+        [23, 13, 11, 3, 5, 1, 0, -1, 0, 53, -19, -11, -9, 0, -2, -3],
+        [25, 11, 10, 1, 1, 0, 14, -3, -5, -1, -3, 39, -17, -5, -7, 3],
     ],
     np.int32,
 )
 # A learner's step is its normalised error times its normalised input times 2 ** this.
-_RATE_BITS = (12, 15)
+_RATE_BITS = (13, 15)
 
 _WW, _NN = distance(0, -2), distance(-2, 0)
 _NWW, _NNEE, _EAST = distance(-1, -2), distance(-2, 2), distance(0, 1)
@@ -178,7 +178,7 @@ def _share_out(memory: Any) -> None:
     best = simd.splat(1 << 30, np.int32, LANES)
     for i in range(_PREDICTORS):
         # At equal spreads a learner is the better bet.
-        handicap = 0 if i < _LEARNERS else 96
+        handicap = 0 if i < _LEARNERS else 128
         rank = log2(simd.load_row(memory.spreads, i) + 16) + handicap
         simd.store(memory.shares, i, rank)
         best = simd.minimum(best, rank)

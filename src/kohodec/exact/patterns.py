@@ -12,17 +12,18 @@ from numpy.typing import NDArray
 from kohodec.entropy import rans
 from kohodec.exact import matches, spans
 from kohodec.exact.colours import spell_colour
-from kohodec.exact.decisions import Jury, decide, mix, new_jury, vector_of
-from kohodec.exact.matches import NEAREST_12, SOURCES, Scene
+from kohodec.exact.decisions import Jury, decide, decide_by_habit, mix, new_jury, vector_of
+from kohodec.exact.matches import NEAREST_4, NEAREST_12, NEAREST_24, SOURCES, Scene
 from kohodec.exact.sheet import BLOCK, COLOUR_BITS, MARGIN, TOP_MARGIN, Blocks, Sheet
 from kohodec.exact.streams import as_array, require, stream_of
 from kohodec.native import simd
-from kohodec.native.bits import as_int, bit_length
+from kohodec.native.bits import as_int, bit_length, count_ones
 from kohodec.native.jit import inline, kernel
 
 _OFFERS = 4
 _NO_RANK = 1 << 12
 _OFFER_TOPIC = 1
+_FIRST_HABIT = 8
 _MOST_PIXEL_TOKENS = _OFFERS + COLOUR_BITS
 _MOST_SPAN_TOKENS = 1 + BLOCK * _MOST_PIXEL_TOKENS
 
@@ -101,9 +102,38 @@ def _code_pixels(
     # In a span that was refused a surprise is owed, and grows likelier until it comes.
     owed = fate == spans.REFUSED
     for i in range(count):
-        coder, expected = _code_pixel(coder, jury, scene, place + i, column + i, owed * (count - i))
-        owed &= expected
+        due = owed * (count - i)
+        coder, asked, right = _code_sure_copy(coder, jury, scene, place + i, column + i, due)
+        if not right:
+            coder, right = _code_contest(coder, jury, scene, place + i, column + i, due, asked)
+        owed &= right
     return coder
+
+
+@inline
+def _code_sure_copy(
+    coder: rans.Coder, jury: Jury, scene: Scene, place: int, column: int, due: int
+) -> tuple[rans.Coder, bool, bool]:
+    """Offer the copy from above without a contest, if it is flawless nearby and has support.
+
+    Say whether it was offered, and whether it was right.
+    """
+    above, left = as_int(scene.distances[column + 1]), as_int(scene.distances[column])
+    colour = scene.pixels[place - above]
+    if colour != scene.pixels[place - left]:
+        return coder, False, False
+    around = matches.window(scene, place)
+    unlike = matches.differences(scene, around, place - above)
+    if unlike & NEAREST_24:
+        return coder, False, False
+    others = simd.mask_bits(around != colour)
+    habit = due * 3 + (others & NEAREST_12 == 0) + (others & NEAREST_4 == 0)
+    habit = habit * 4 + (above == scene.stride) * 2 + (above == left)
+    habit = _FIRST_HABIT + habit * 4 + min(bit_length(count_ones(unlike)), 3)
+    coder, right = decide_by_habit(coder, jury, habit, scene.pixels[place] == colour)
+    if right:
+        scene.pixels[place] = colour
+    return coder, True, right
 
 
 @inline
@@ -113,17 +143,25 @@ def _grade(rank: int) -> int:
 
 
 @inline
-def _code_pixel(
-    coder: rans.Coder, jury: Jury, scene: Scene, place: int, column: int, owed: int
+def _code_contest(
+    coder: rans.Coder, jury: Jury, scene: Scene, place: int, column: int, due: int, refused: bool
 ) -> tuple[rans.Coder, bool]:
-    """Write or read one pixel, and say whether the first offer was right."""
+    """Write or read one pixel, and say whether the first offer was right.
+
+    If the copy from above was `refused` already, that counts as the first offer.
+    """
     around = matches.window(scene, place)
     hashes = matches.template_hashes(around)
     rivals = matches.find_rivals(scene, place, column, around, hashes)
     west, north = as_int(scene.pixels[place - 1]), as_int(scene.pixels[place - scene.stride])
     ranks = rivals.ranks
     best = rank = as_int(simd.least(ranks))
-    for attempt in range(_OFFERS):
+    if refused:
+        ranks = simd.select(rivals.colours == simd.lane(rivals.colours, 0), _NO_RANK, ranks)
+        rank = as_int(simd.least(ranks))
+    for attempt in range(as_int(refused), _OFFERS):
+        if rank == _NO_RANK:
+            break
         colour = as_int(simd.lane(rivals.colours, rank & SOURCES - 1))
         distance = as_int(simd.lane(rivals.distances, rank & SOURCES - 1))
         backers = rivals.colours == colour
@@ -133,7 +171,7 @@ def _code_pixel(
         key = mix(colour, 0)
         contexts = vector_of(
             simd.mask_bits(backers) * 4 + min(grade >> 2, 3),
-            (grade * 32 + _grade(rank)) * 32 + owed,
+            (grade * 32 + _grade(rank)) * 32 + due,
             simd.mask_bits(around == colour) & NEAREST_12,
             unlike * 4 + (colour == west) * 2 + (colour == north),
             mix(mix(colour, west), north),
@@ -146,8 +184,6 @@ def _code_pixel(
         if right:
             scene.pixels[place], scene.distances[column + 1] = colour, distance
             return coder, attempt == 0
-        if rank == _NO_RANK:
-            break
     distance = as_int(simd.lane(rivals.distances, best & SOURCES - 1))
     coder, colour = spell_colour(coder, jury, scene, place, place - distance, _grade(best))
     scene.pixels[place], scene.distances[column + 1] = colour, distance

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kohodec.entropy import rans
-from kohodec.exact.decisions import Jury, decide, mix, vector_of
+from kohodec.exact.decisions import Jury, decide, decide_by_habit, mix, vector_of
 from kohodec.exact.matches import Scene
 from kohodec.exact.sheet import BLOCK
 from kohodec.native import simd
@@ -39,18 +39,21 @@ def code_span(
     edges = _unequal(scene, place - distance, place - distance - 1) & lanes
     kind = (distance == scene.stride) * 4 + (news != 0) * 2 + (edges != 0)
     near = as_int(fates[span]) * 9 + as_int(fates[span + 1]) * 3 + as_int(fates[span + 2])
-    contexts = vector_of(
-        near * 8 + kind,
-        rows * 8 + kind,
-        (near * 8 + kind) * 8 + rows,
-        distance * 8 + kind,
-        news << BLOCK | edges,
-        (span * 8 + kind) * 4 + as_int(fates[span + 1]),
-        (place - span * BLOCK) * 8 + kind,
-        mix(as_int(simd.lane(source, 0)), near),
-    )
     same = _unequal(scene, place, place - distance) & lanes == 0
-    coder, same = decide(coder, jury, _TOPIC, _FIRST_NEURON + kind, contexts, same)
+    if near == 0 and rows == _MOST_ROWS and news == 0:
+        coder, same = decide_by_habit(coder, jury, kind, same)
+    else:
+        contexts = vector_of(
+            near * 8 + kind,
+            rows * 8 + kind,
+            (near * 8 + kind) * 8 + rows,
+            distance * 8 + kind,
+            news << BLOCK | edges,
+            (span * 8 + kind) * 4 + as_int(fates[span + 1]),
+            (place - span * BLOCK) * 8 + kind,
+            mix(as_int(simd.lane(source, 0)), near),
+        )
+        coder, same = decide(coder, jury, _TOPIC, _FIRST_NEURON + kind, contexts, same)
     if not same:
         return coder, REFUSED
     simd.store(pixels, place, simd.select(simd.lane_numbers(source) < count, source, 0))
