@@ -102,7 +102,7 @@ def is_writing(coder: Coder) -> bool:
     raise NotImplementedError("only compiled code may call this")
 
 
-@overload(is_writing, jit_options=INLINE_OPTIONS)
+@overload(is_writing, jit_options=INLINE_OPTIONS, strict=False)
 def _is_writing(coder: Any) -> Any:
     writing = coder.instance_class is Writer
     return lambda coder: writing
@@ -121,7 +121,7 @@ def code_bits(coder: Coder, count: int, value: int) -> tuple[Coder, int]:
 @inline
 def _range_of(table: simd.Vector, symbol: int) -> tuple[int, int]:
     """Return a symbol's start and frequency. For symbol 0 the last lane serves as 0."""
-    last_lane = simd.greatest(simd.lane_numbers(table))
+    last_lane = simd.lane_count(table) - 1
     start = simd.lane(table, symbol - 1 & last_lane) & TOTAL - 1
     return start, simd.lane(table, symbol) - start
 

@@ -15,7 +15,7 @@ def table_from_counts(counts: ArrayLike) -> NDArray[np.uint16]:
 
 
 def frequencies(tables: NDArray[np.uint16]) -> NDArray[np.int64]:
-    return np.diff(tables.astype(np.int64), axis=-1, prepend=0)
+    return np.diff(tables, axis=-1, prepend=0).astype(np.int64)
 
 
 def code_lengths(tables: NDArray[np.uint16]) -> NDArray[np.float32]:

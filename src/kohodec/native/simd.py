@@ -5,6 +5,7 @@ lane, with vectors of its own type or scalars. Lane counts must be constants. A 
 be less than the lane's width.
 """
 
+import math
 from collections.abc import Callable, Iterable
 from typing import Any, TypeAlias
 
@@ -27,6 +28,7 @@ Vector: TypeAlias = Any
 Operation: TypeAlias = Callable[..., Any]
 
 _operation: Callable[[Operation], Operation] = intrinsic(prefer_literal=True)
+_CORNER = types.UniTuple(types.intp, 2)
 
 
 # Memory
@@ -75,6 +77,12 @@ def load(_: Any, array: Any, index: Any, lanes: Any) -> Any:
 
 
 @_operation
+def load_like(_: Any, array: Any, index: Any, like: Any) -> Any:
+    """Read as many lanes as another vector has."""
+    return _load(array, like.lanes, index, like)
+
+
+@_operation
 def load_row(_: Any, field: Any, index: Any) -> Any:
     """Read the whole last axis of a record's field, whose type knows its length."""
     return _load(field, field.shape[-1], index)
@@ -90,6 +98,46 @@ def store(_: Any, array: Any, index: Any, vector: Any) -> Any:
         builder.store(args[2], _address(context, builder, signature, args, vector), align=1)
 
     return types.none(array, index, vector), emit
+
+
+def _square_rows(context: Any, builder: Any, signature: Any, args: Any) -> list[Any]:
+    """Emit a pointer to each row of the square that the vector in `args[2]` stands for."""
+    array, _, vector = signature.args
+    row = VectorType(array.dtype, math.isqrt(vector.lanes))
+    y, x = cgutils.unpack_tuple(builder, args[1])
+    corners = [
+        cgutils.pack_array(builder, [builder.add(y, y.type(i)), x]) for i in range(row.lanes)
+    ]
+    return [_address(context, builder, signature, (args[0], at), row) for at in corners]
+
+
+@_operation
+def load_square(_: Any, array: Any, corner: Any, like: Any) -> Any:
+    """Read a square of a 2-D array, row by row, into as many lanes as `like` has."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        parts = [
+            builder.load(at, align=1) for at in _square_rows(context, builder, signature, args)
+        ]
+        while len(parts) > 1:
+            both = range(2 * parts[0].type.count)
+            parts = [pick_lanes(builder, *parts[i : i + 2], both) for i in range(0, len(parts), 2)]
+        return parts[0]
+
+    return VectorType(array.dtype, like.lanes)(array, _CORNER, like), emit
+
+
+@_operation
+def store_square(_: Any, array: Any, corner: Any, vector: Any) -> Any:
+    """Write a vector into a square of a 2-D array, row by row."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        rows = _square_rows(context, builder, signature, args)
+        for i, at in enumerate(rows):
+            lanes = range(i * len(rows), (i + 1) * len(rows))
+            builder.store(pick_lanes(builder, args[2], args[2], lanes), at, align=1)
+
+    return types.none(array, _CORNER, vector), emit
 
 
 @_operation
@@ -125,6 +173,12 @@ def splat_like(_: Any, value: Any, vector: Any) -> Any:
 
 
 @_operation
+def lane_count(_: Any, vector: Any) -> Any:
+    """Return the number of lanes. It is known when compiling, so a branch on it costs nothing."""
+    return types.intp(vector), lambda c, b, s, args: c.get_constant(types.intp, vector.lanes)
+
+
+@_operation
 def lane_numbers(_: Any, vector: Any) -> Any:
     """Return 0, 1, 2, ... as a vector of the same type as another."""
     return vector(vector), lambda c, b, s, args: args[0].type(list(range(vector.lanes)))
@@ -133,7 +187,7 @@ def lane_numbers(_: Any, vector: Any) -> Any:
 @_operation
 def convert(_: Any, vector: Any, dtype: Any) -> Any:
     """Cast each lane as C would. A float must fit its integer, and is rounded towards zero."""
-    result = VectorType(dtype.instance_type, vector.lanes)
+    result = VectorType(dtype.dtype, vector.lanes)
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         narrows = result.dtype.bitwidth < getattr(vector.dtype, "bitwidth", 1)
@@ -355,6 +409,20 @@ def _reduction(vector: VectorType, of_integers: str, of_floats: str) -> Any:
 def total(_: Any, vector: Any) -> Any:
     """Sum the lanes, in their own type. The order of a float sum depends on the machine."""
     return _reduction(vector, "add", "fadd")
+
+
+@_operation
+def running_total(_: Any, vector: Any) -> Any:
+    """Return in each integer lane the sum of the lanes up to it."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        sums, lanes = args[0], vector.lanes
+        for distance in (1 << i for i in range((lanes - 1).bit_length())):
+            order = range(lanes - distance, 2 * lanes - distance)
+            sums = builder.add(sums, pick_lanes(builder, sums.type(None), sums, order))
+        return sums
+
+    return vector(vector), emit
 
 
 @_operation

@@ -1,0 +1,128 @@
+"""From a block's winner and multiples to its samples. Encoder and decoder both do it here."""
+
+import numpy as np
+
+from kohodec.mixture.border import guided_part, scale_by_slope
+from kohodec.mixture.geometry import CELL, LARGE_INPUTS, LEVELS, SUPERBLOCK, UNITS, unit_shift
+from kohodec.mixture.weights import WEIGHT_BITS
+from kohodec.mixture.workspace import SAMPLE_LIMIT, SIDE, TOP
+from kohodec.native import simd
+from kohodec.native.bits import as_int
+from kohodec.native.jit import inline, routine
+from kohodec.native.records import Record
+
+UNIT_LIMIT = 2 * SAMPLE_LIMIT + 1
+STRIP = 16  # Large blocks are resampled this many columns at a time.
+_STRIP_PAIRS = 2 * STRIP
+
+
+def interpolation(side: int) -> np.ndarray:
+    """Return the `(side, 8)` matrix that stretches 8 values, keeping their cosine series."""
+    frequencies = np.arange(UNITS)
+    fine, coarse = (
+        np.cos(np.pi * np.outer(np.arange(n) + 0.5, frequencies) / n) for n in (side, UNITS)
+    )
+    return fine * np.where(frequencies, 2, 1) / UNITS @ coarse.T
+
+
+def _stretching_weights() -> np.ndarray:
+    weights = np.zeros((LEVELS, SUPERBLOCK, UNITS), np.int16)
+    for level in range(2, LEVELS):
+        weights[level, : CELL << level] = np.rint(interpolation(CELL << level) * (1 << WEIGHT_BITS))
+    return weights
+
+
+_DOWN = _stretching_weights()
+_ACROSS = np.ascontiguousarray(_DOWN.reshape(LEVELS, SUPERBLOCK, UNITS // 2, 2).swapaxes(1, 2))
+
+
+@inline
+def repeat_pair(values: np.ndarray, index: int | tuple[int, ...], like: simd.Vector) -> simd.Vector:
+    """Return two neighbouring int16 values, repeated to fill as many bits as the int32 `like`."""
+    pair = simd.lane(simd.reinterpret(simd.load(values, index, 2), np.int32), 0)
+    return simd.reinterpret(simd.splat_like(pair, like), np.int16)
+
+
+@inline
+def weigh(matrix: np.ndarray, inputs: np.ndarray, pairs: int) -> simd.Vector:
+    """Return `inputs @ matrix` as int32, over the first `pairs` of a matrix's paired rows."""
+    sums = simd.splat_like(0, simd.reinterpret(simd.load_row(matrix, 0), np.int32))
+    for i in range(pairs):
+        sums += simd.dot_pairs(simd.load_row(matrix, i), repeat_pair(inputs, 2 * i, sums))
+    return sums
+
+
+@inline
+def clip(values: simd.Vector, limit: int) -> simd.Vector:
+    return simd.minimum(simd.maximum(values, -limit), limit)
+
+
+@inline
+def unweighted(sums: simd.Vector) -> simd.Vector:
+    """Round the weights' fractional bits away."""
+    return sums + (1 << WEIGHT_BITS - 1) >> WEIGHT_BITS
+
+
+@inline
+def predict(neuron: Record, block: Record) -> simd.Vector:
+    """Return a neuron's codeword for a block, with the weights' fractional bits."""
+    return weigh(neuron.predictor, block.border, len(neuron.predictor))
+
+
+@inline
+def _stretch_pair_of_rows(tile: Record, level: int, row: int, x: int) -> simd.Vector:
+    """Stretch two rows of units across one strip, and interleave them."""
+    upper = lower = simd.splat(0, np.int32, STRIP)
+    for pair in range(UNITS // 2):
+        weights = simd.load(_ACROSS, (level, pair, x), _STRIP_PAIRS)
+        upper += simd.dot_pairs(weights, repeat_pair(tile.units, row * UNITS + 2 * pair, upper))
+        lower += simd.dot_pairs(
+            weights, repeat_pair(tile.units, (row + 1) * UNITS + 2 * pair, upper)
+        )
+    return simd.reinterpret(unweighted(upper) & 0xFFFF | unweighted(lower) << 16, np.int16)
+
+
+@routine
+def _stretch(tile: Record, block: Record) -> None:
+    """Stretch `tile.units` to a large block's size, across and then down, into the plane."""
+    samples, guide = tile.planes[np.uint32(tile.plane)].samples, tile.planes[0].samples
+    level, mean, guided = block.level, block.mean, tile.plane > 0
+    top, left, guide_mean, slope = TOP + block.y, SIDE + block.x, block.guide_mean, block.slope
+    for x in range(0, CELL << level, STRIP):
+        rows = (
+            _stretch_pair_of_rows(tile, level, as_int(0), x),
+            _stretch_pair_of_rows(tile, level, as_int(2), x),
+            _stretch_pair_of_rows(tile, level, as_int(4), x),
+            _stretch_pair_of_rows(tile, level, as_int(6), x),
+        )
+        for y in range(CELL << level):
+            sums = simd.splat(0, np.int32, STRIP)
+            for pair in range(UNITS // 2):
+                sums += simd.dot_pairs(rows[pair], repeat_pair(_DOWN, (level, y, 2 * pair), sums))
+            values = simd.convert(clip(unweighted(sums), UNIT_LIMIT), np.int16) + mean
+            if guided:
+                part = scale_by_slope(
+                    simd.load(guide, (top + y, left + x), STRIP) - guide_mean, slope
+                )
+                values = simd.add_saturated(values, part)
+            simd.store(samples, (top + y, left + x), clip(values, SAMPLE_LIMIT))
+
+
+@inline
+def rebuild_with(neuron: Record, tile: Record, block: Record) -> None:
+    """Write a block's samples, given its border and its winner's weights."""
+    plane = tile.planes[np.uint32(tile.plane)]
+    mend = weigh(neuron.axes, block.multiples, block.count + 1 >> 1) >> unit_shift(block.level)
+    units = simd.convert(
+        clip(unweighted(predict(neuron, block) + mend * block.step), UNIT_LIMIT), np.int16
+    )
+    if simd.lane_count(units) == LARGE_INPUTS and block.level > 1:
+        simd.store(tile.units, 0, units)
+        _stretch(tile, block)
+    else:
+        corner = (TOP + block.y, SIDE + block.x)
+        samples = units + block.mean
+        if tile.plane > 0:
+            guide = simd.load_square(tile.planes[0].samples, corner, units)
+            samples = simd.add_saturated(samples, guided_part(guide, block))
+        simd.store_square(plane.samples, corner, clip(samples, SAMPLE_LIMIT))

@@ -1,0 +1,1 @@
+"""Batch winner-take-all training of networks."""

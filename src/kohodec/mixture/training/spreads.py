@@ -1,0 +1,85 @@
+"""Fitting what a neuron expects of each multiple, given the activity and the later multiples.
+
+The expectation is linear, with weights that are never negative. One matrix holds them: a row for
+the constant, a row for the activity, and then the couplings.
+"""
+
+import numpy as np
+
+from kohodec.mixture.context import MAX_COUPLED
+from kohodec.mixture.training.layers import Layer, Memory
+from kohodec.mixture.weights import SPREAD_BITS
+
+_PASSES = 5
+_MOST_BLOCKS = 5000
+_SHRINKAGE = 40.0  # Towards the layer's average, which fills in what a neuron has rarely seen.
+_FLOOR = 2.0**-SPREAD_BITS / 8  # Keeps a weight alive: the fit only multiplies.
+
+
+def _allowed(inputs: int) -> np.ndarray:
+    return np.concatenate([np.ones((2, inputs)), np.tri(inputs, k=-1)]).astype(np.float32)
+
+
+def usual_spreads(inputs: int) -> np.ndarray:
+    axes = np.arange(inputs)
+    coupling = 0.12 * 0.85 ** np.abs(axes[:, None] - axes) + 0.005
+    return np.vstack([1 / np.sqrt(1 + axes), np.full(inputs, 0.01), coupling]) * _allowed(inputs)
+
+
+def read_spreads(neuron: np.void) -> np.ndarray:
+    return np.vstack([neuron["spread"], neuron["coupling"]]).astype(np.float32) / (1 << SPREAD_BITS)
+
+
+def store_spreads(neuron: np.void, matrix: np.ndarray) -> None:
+    scaled = np.rint(matrix * (1 << SPREAD_BITS))
+    neuron["spread"] = np.minimum(scaled[:2], 4096)  # So that no activity overflows 16 bits.
+    neuron["coupling"] = np.minimum(scaled[2:], 255)
+
+
+def reorder_spreads(layer: Layer, place: int, order: np.ndarray, memory: Memory) -> None:
+    """Follow a sorting of a neuron's axes."""
+    rows = np.concatenate([[0, 1], 2 + order])
+    matrix = read_spreads(layer.neurons[place])
+    matrix[2:] += matrix[2:].T.copy()  # Where two axes swap, each takes the other's coupling.
+    store_spreads(layer.neurons[place], matrix[np.ix_(rows, order)] * _allowed(layer.inputs))
+    if (key := ("spreads", layer.number, place)) in memory.sums:
+        memory.sums[key] = memory.sums[key][:, rows][:, :, order] * _allowed(layer.inputs)
+
+
+def refit_spreads(
+    layer: Layer, blocks_by_place: list[np.ndarray], memory: Memory, stiffness: float
+) -> None:
+    """Expectation maximisation: share each multiple among the weights that predicted it."""
+    allowed = _allowed(layer.inputs)
+    pooled = memory.sums.get(("spreads", layer.number), 0) + np.stack(
+        [usual_spreads(layer.inputs), np.ones_like(allowed)]
+    )
+    average = (pooled[0] / pooled[1]).astype(np.float32)
+    all_sums = []
+    for place, blocks in enumerate(blocks_by_place):
+        key = ("spreads", layer.number, place)
+        blocks = blocks[np.flatnonzero(blocks["count"] > 1)[:_MOST_BLOCKS]]
+        sizes = np.minimum(np.abs(blocks["multiples"][:, : layer.inputs]), MAX_COUPLED).astype(
+            np.float32
+        )
+        known = np.column_stack(
+            [np.ones(len(sizes), np.float32), blocks["activity"].astype(np.float32), sizes]
+        )
+        predicted = np.arange(layer.inputs) < blocks["count"][:, None] - 1
+        matrix = (read_spreads(layer.neurons[place]) + _FLOOR) * allowed
+        earlier = memory.faded(key) + np.stack(
+            [
+                _SHRINKAGE * average + stiffness * matrix,
+                np.full_like(allowed, _SHRINKAGE + stiffness),
+            ]
+        )
+        for _ in range(_PASSES):
+            expected = known @ matrix
+            trust = predicted / (2 + expected)  # A large multiple varies more than a count would.
+            sums = np.stack(
+                [matrix * (known.T @ (trust * sizes / expected)), known.T @ trust * allowed]
+            )
+            matrix = ((sums[0] + earlier[0]) / (sums[1] + earlier[1]) * allowed).astype(np.float32)
+        store_spreads(layer.neurons[place], matrix)
+        all_sums.append(memory.add(key, sums))
+    memory.sums["spreads", layer.number] = np.sum(all_sums, axis=0)
