@@ -3,7 +3,7 @@
     python benchmarks/classic.py FOLDER [--tables networks memory codecs decoding]
 
 The networks learn the 8x8 blocks of the folder's first four pictures; the codecs take all of them.
-Everything runs warm, on one thread. Times are processor time, the best of a few runs.
+Everything runs warm, on one thread. Times are processor time.
 """
 
 import argparse
@@ -12,6 +12,8 @@ import resource
 import subprocess
 import sys
 import tempfile
+import time
+import timeit
 import tracemalloc
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
@@ -104,6 +106,11 @@ def memory(_: list[Path]) -> Table:
     yield "`predict`, 1,000,000 x 3 on 2,500 neurons", f"{seconds:.2f}", f"{peak / 1e6:.0f}"
 
 
+def seconds_each(work: Callable[[], object], calls: int = 30) -> float:
+    """Time work that is too short for the clock to measure one call."""
+    return timeit.timeit(work, number=calls, timer=time.process_time) / calls
+
+
 def jpeg_as_good(pixels: Pixels, decibels: float) -> bytes:
     """Return the JPEG of the lowest quality that reaches this PSNR."""
 
@@ -132,7 +139,7 @@ def codecs(paths: list[Path]) -> Table:
         rows = []
         for pixels in map(read, paths):
             data, encoding = best(partial(kohodec.encode, pixels, method=classic), 1)
-            decoded, decoding = best(partial(kohodec.decode, data), 20)
+            decoded, decoding = kohodec.decode(data), seconds_each(partial(kohodec.decode, data))
             decibels, per_byte = psnr(pixels, decoded), 8 / pixels[..., 0].size
             rates = len(data) * per_byte, len(jpeg_as_good(pixels, decibels)) * per_byte
             rows.append((decibels, *rates, encoding, command, decoding * 1e3))
@@ -145,7 +152,7 @@ def decoding(paths: list[Path]) -> Table:
         data = kohodec.encode(pixels, method="kohonen")
         jpeg = jpeg_as_good(pixels, psnr(pixels, kohodec.decode(data)))
         works = partial(kohodec.decode, data), partial(JPEG.decode, jpeg)
-        times.append(np.min([[best(work, 20)[1] for work in works] for _ in range(5)], axis=0))
+        times.append(np.median([list(map(seconds_each, works)) for _ in range(9)], axis=0))
     ours, theirs = np.transpose(times) * 1e3
     speeds = theirs / ours
     yield "`kohonen`, ms", "JPEG at equal PSNR, ms", "Speed", "Least speed"

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from classic import plain_classic
 
+import kohodec
 from kohodec.classic.blocks import join_blocks, split_blocks
 from kohodec.classic.codec import METHODS, Classic, decode_page, describe, encode_page
 from kohodec.classic.drawing import draw_codebook, read_codebook
@@ -183,3 +184,12 @@ encode_page(decode_page({hidden!r}, (8, 8, 3)), Classic("counterprop"))
 assert "sklearn" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize("name", METHODS)
+@pytest.mark.parametrize("pixels", [PHOTO[:30, :41], PHOTO[:30, :41, 1]], ids=["rgb", "grey"])
+def test_the_container_holds_each_method(name, pixels):
+    data = kohodec.encode(pixels, method=Classic(name, neurons=4, epochs=2))
+    expected = round_trip(np.atleast_3d(pixels), name, neurons=4, epochs=2).reshape(pixels.shape)
+    np.testing.assert_array_equal(kohodec.decode(data), expected)
+    assert kohodec.info(data).method == name
