@@ -26,7 +26,7 @@ class Point:
     encode_seconds: float
     decode_seconds: float
     psnr: float
-    band_psnr: list[float]
+    band_errors: list[float]  # mean squared
     look: float | None  # the perceptual score, where one was asked for
 
 
@@ -68,7 +68,7 @@ def measure(
     for setting in codec.qualities:
         data, encoding = stopwatch.best(partial(codec.encode, pixels, setting), stopwatch.encodes)
         decoded, decoding = stopwatch.best(partial(codec.decode, data), stopwatch.decodes)
-        decoded = like(pixels, decoded)
+        decoded = _like(pixels, decoded)
         errors = band_errors(pixels, decoded)
         points.append(
             Point(
@@ -77,14 +77,14 @@ def measure(
                 encode_seconds=encoding,
                 decode_seconds=decoding,
                 psnr=decibels(float(np.mean(errors))),
-                band_psnr=[decibels(error) for error in errors],
+                band_errors=errors,
                 look=look(decoded) if look else None,
             )
         )
     return points
 
 
-def like(original: Pixels, decoded: Pixels) -> Pixels:
+def _like(original: Pixels, decoded: Pixels) -> Pixels:
     """WebP has no grey, and gives such a picture back as three equal bands."""
     return decoded[:, :, 1] if decoded.ndim > original.ndim else decoded
 
