@@ -27,7 +27,7 @@ from kohodec.mixture.workspace import tile_memory
 Canvas = NDArray[np.unsignedinteger]
 Box = tuple[int, int, int, int]
 
-ERROR_WEIGHT = 1 / 0.27
+ERROR_WEIGHT = 1 / 0.31
 STRENGTH_BITS = 4
 _LENGTH_BYTES = 4
 _NO_JOURNAL = np.empty(0, NODE)

@@ -6,7 +6,7 @@ Both read how much the block differs from itself, and from its border, at two do
 import numpy as np
 
 from kohodec.mixture.encoder.aids import FEATURE_BITS, GUESS_BITS
-from kohodec.mixture.encoder.memory import FEATURES
+from kohodec.mixture.encoder.memory import FEATURES, NEVER
 from kohodec.mixture.encoder.trellis import rough_log2
 from kohodec.mixture.geometry import CELL, LARGE_INPUTS, UNITS, unit_shift
 from kohodec.mixture.rebuild import weigh
@@ -104,7 +104,7 @@ def guess_shortlist(search: Record, aids: Record, node: Record, competitors: int
     """Return, as bits, the neurons likely enough to win. `node.winner_bits` is the prior."""
     guesser = aids.hints.winner_guessers[np.uint32(node.block.layer)]
     logits = _ask(search, guesser, node.features) - simd.load_row(node.winner_bits, 0)
-    logits = simd.select(simd.lane_numbers(logits) < competitors, logits, -np.inf)
+    logits = simd.select(simd.lane_numbers(logits) < competitors, logits, -NEVER)
     best, margin = simd.greatest(logits), search.guess_margin
     shortlist = simd.mask_bits(logits >= best - margin)
     while count_ones(shortlist) > search.shortlist and margin > 0.01:

@@ -10,6 +10,7 @@ from kohodec.mixture.network import Network
 from kohodec.mixture.weights import (
     FIRST_LARGE,
     FIRST_NEURON,
+    GUIDE,
     LAYER_SIZES,
     LAYERS,
     WEIGHT_BITS,
@@ -37,6 +38,12 @@ class Layer(NamedTuple):
     @property
     def inputs(self) -> int:
         return self.prices.shape[1]
+
+    def neighbours(self, relation: int) -> np.ndarray:
+        """Return the numbers of the neurons that can stand in a relation to this layer's."""
+        kind = self.number // LEVELS - (relation == GUIDE)
+        layers = np.flatnonzero(np.arange(LAYERS) // LEVELS == kind)
+        return np.array([FIRST_NEURON[n] + i for n in layers for i in range(LAYER_SIZES[n])], int)
 
 
 def layers_of(network: Network) -> list[Layer]:
@@ -77,3 +84,8 @@ class Memory:
     def add(self, key: Hashable, value: np.ndarray) -> np.ndarray:
         self.sums[key] = self.faded(key) + value
         return self.sums[key]
+
+    def forget(self, layer: int, place: int) -> None:
+        """Drop what has been summed for one neuron's geometry."""
+        for topic in ("borders", "turning", "use"):
+            self.sums.pop((topic, (layer, place)), None)

@@ -1,4 +1,4 @@
-"""One round of batch winner-take-all: code a batch of crops, then refit every neuron to its wins."""
+"""One round of batch winner-take-all: code some crops, then refit every neuron to its wins."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -11,6 +11,7 @@ from kohodec.mixture.training import guessers, probabilities
 from kohodec.mixture.training.geometry import refit_geometry
 from kohodec.mixture.training.layers import Layer, Memory, layers_of
 from kohodec.mixture.training.lessons import Example, join, pick, take_lessons
+from kohodec.mixture.training.revival import revive_idle
 from kohodec.mixture.training.spreads import refit_spreads, reorder_spreads
 from kohodec.native.threads import run_parallel
 
@@ -23,6 +24,7 @@ class Round(NamedTuple):
     crops: int
     keep: float  # The share of earlier rounds' sums that still counts.
     moves: bool  # Whether predictors and axes change, or only probabilities.
+    revives: bool = False  # Whether idle neurons take over half of a busy one's blocks.
     guesser_steps: int = 0
     effort: Effort = EVERY_NEURON
 
@@ -79,8 +81,10 @@ class Trainer:
         probabilities.refit_logits(network, layer, blocks, *held)
         if plan.guesser_steps and len(leaves) >= _FEWEST_FOR_GUESSERS:
             guessers.teach_winners(network, layer, leaves, plan.guesser_steps, rng)
-            if layer.level:
-                guessers.teach_splits(network, layer, nodes, split, plan.guesser_steps // 2, rng)
+        if plan.guesser_steps and layer.level and len(nodes) >= _FEWEST_FOR_GUESSERS:
+            guessers.teach_splits(network, layer, nodes, split, plan.guesser_steps // 2, rng)
+        if plan.revives:
+            revive_idle(network, layer, leaves, self._memory)
 
         wins = [pick(leaves, blocks["winner"] == place) for place in range(len(layer.neurons))]
         for place, won in enumerate(wins):
