@@ -1,7 +1,7 @@
 """A picture after coding, and its scores."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -29,9 +29,9 @@ class Coded(NamedTuple):
     size: int
 
 
-def through_file(trial: Trial, name: str, **settings: object) -> Coded:
+def through_file(trial: Trial, name: str, **settings: Any) -> Coded:
     """Code with one of the product's classic methods, through a real file."""
-    method = kohodec.Classic(name, seed=trial.seed, **settings)  # type: ignore[arg-type]
+    method = kohodec.Classic(name, seed=trial.seed, **settings)
     data = kohodec.encode(trial.pixels, method=method)
     return Coded(kohodec.decode(data), len(data))
 

@@ -15,6 +15,7 @@ from kohodec.networks import NormalizingInput, RBFRegressor, unit_vectors
 SURFACE_NEURONS = 25
 PICTURE_NEURONS = 16
 TRAINING_BLOCKS = 2048
+TUNED: dict[str, Any] = {"solver": "adam", "ridge": 1e-3, "learning_rate": 0.01}
 
 PREPARATIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "Raw pixels": lambda blocks: blocks,
@@ -110,7 +111,7 @@ class Start:
     def fit(self, **settings: Any) -> Fit:
         task, began = self.task, time.process_time()
         network = RBFRegressor(
-            task.neurons, centers=self._centers, random_state=task.seed, **settings
+            task.neurons, centers=self._centers, random_state=task.seed, **TUNED | settings
         )
         return Fit(network.fit(task.inputs, task.targets), time.process_time() - began)
 

@@ -34,7 +34,8 @@ CODECS: dict[str, dict[str, Any]] = {
 
 
 def study(plan: Plan) -> Study:
-    rows, evidence = {}, []
+    rows: dict[str, dict[str, Samples]] = {}
+    evidence = []
     for name, settings in CODECS.items():
         plain, spread = (_measure(plan, spread=flag, **settings) for flag in (False, True))
         rows |= {name: plain, f"{name} + spread": spread}

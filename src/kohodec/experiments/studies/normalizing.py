@@ -44,7 +44,7 @@ CODERS: dict[str, Callable[[Trial], Coded]] = {
 LENGTHS = {"255": 255, "1020": 1020, "2040": LENGTH} | {
     f"2^{n}": 2**n for n in (14, 17, 20, 24, 31)
 }
-RULES = {
+RULES: dict[str, dict[str, Any]] = {
     f"{winner}, {dtype.__name__}": {"winner": winner, "dtype": dtype}
     for winner in ("dot", "distance")
     for dtype in (np.float64, np.float32)
@@ -56,10 +56,14 @@ Finding = tuple[Claim, Plot, Table]
 
 
 def study(plan: Plan) -> Study:
-    claims, plots, tables = zip(_lengths(plan), _plane(plan), _pictures(plan), strict=True)
+    findings = _lengths(plan), _plane(plan), _pictures(plan)
     cost_claim, cost_table = _costs(plan)
     return Study(
-        TITLE, METHOD, [*claims, cost_claim], [plots[1], plots[2], plots[0]], [*tables, cost_table]
+        TITLE,
+        METHOD,
+        [*(claim for claim, _, _ in findings), cost_claim],
+        [plot for _, plot, _ in findings],
+        [*(table for _, _, table in findings), cost_table],
     )
 
 

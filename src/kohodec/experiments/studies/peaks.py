@@ -102,7 +102,7 @@ def _scores(problem: Problem, result: Result) -> dict[str, float]:
     return {
         "ratio": problem.peak_ratio(result.optima, ACCURACY),
         "archived": len(result.archive),
-        "inexact": np.count_nonzero(shortfalls > ACCURACY),
+        "inexact": int(np.sum(shortfalls > ACCURACY)),
         "hills": len(result.optima),
     }
 

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from functools import partial
+from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -26,16 +27,22 @@ from kohodec.scoring.peers import PEERS
 
 TITLE = "Against JPEG and JPEG 2000"
 METHOD = (
-    "Every size here is that of a real file. Each classic method runs with its defaults, and the "
-    "standards get the smallest file of theirs that is at least as large. Blockiness is the mean "
-    "step between neighbouring pixels across the 8x8 grid, over the mean step elsewhere: 1 means "
-    "that the grid cannot be seen. The method mixture is this library's own codec, which grew from "
-    "the classic ones; no claim is about it."
+    "Every size here is that of a real file. Classic methods have their defaults unless "
+    "stated, and the standards get the smallest file of theirs that is at least as large. "
+    "Blockiness is the mean step between neighbouring pixels across the 8x8 grid, over the mean "
+    "step elsewhere: 1 means that the grid cannot be seen. The method mixture is this library's "
+    "own codec, which grew from the classic ones; no claim is about it."
 )
-CLASSICS = ("kohonen", "gas", "unit", "counterprop", "genetic", "bottleneck", "rbf")
+CLASSICS: dict[str, dict[str, Any]] = {
+    "kohonen, 64 neurons": {"name": "kohonen", "neurons": 64},
+    "kohonen, 4x4 blocks": {"name": "kohonen", "block": 4},
+} | {
+    name: {"name": name}
+    for name in ("kohonen", "gas", "unit", "counterprop", "genetic", "bottleneck", "rbf")
+}
 STANDARDS = {"JPEG": PEERS["jpeg"], "JPEG 2000": PEERS["jpeg2000"]}
 RATES = (0.3, 0.5, 1.0, 2.0, 4.0)  # Bits per pixel.
-SIZES = ("halved", "as it is", "repeated 2x2")
+SIZES = ("halved", "as it is", "mirrored 2x2")
 
 Rows = dict[str, dict[str, Samples]]
 
@@ -76,7 +83,7 @@ def study(plan: Plan) -> Study:
                 classics,
             ),
             Table(
-                "E16: picture size against rate. Repeating a picture changes its size alone.",
+                "E16: picture size against rate. Mirroring a picture changes its size alone.",
                 "Codec, picture, rate",
                 artefacts,
                 sizes,
@@ -100,7 +107,7 @@ def _at_rate(pixels: np.ndarray, name: str, rate: float) -> Coded:
 
 
 def _beside_standards(trial: Trial, name: str) -> dict[str, float]:
-    coded = through_file(trial, name)
+    coded = through_file(trial, **CLASSICS[name])
     return scores(trial.pixels, coded) | {
         peer: scores(trial.pixels, _at_size(trial.pixels, peer, coded.size))["psnr"]
         for peer in STANDARDS
@@ -110,7 +117,11 @@ def _beside_standards(trial: Trial, name: str) -> dict[str, float]:
 def _resized(pixels: np.ndarray, size: str) -> np.ndarray:
     if size == "halved":
         return np.asarray(Image.fromarray(pixels).reduce(2))
-    return pixels if size == "as it is" else np.tile(pixels, (2, 2, 1)[: pixels.ndim])
+    if size == "as it is":
+        return pixels
+    return np.pad(
+        pixels, [(0, pixels.shape[0]), (0, pixels.shape[1]), (0, 0)][: pixels.ndim], "symmetric"
+    )
 
 
 def _artefacts(pixels: np.ndarray, name: str, rate: float) -> dict[str, float]:
@@ -131,7 +142,7 @@ def blockiness(pixels: np.ndarray) -> float:
 
 def _claim(classics: Rows, sizes: Rows, lines: dict[str, list[dict[str, Samples]]]) -> Claim:
     jpeg, wavelets = sizes["JPEG, as it is, 0.5 bpp"], sizes["JPEG 2000, as it is, 0.5 bpp"]
-    larger, finer = sizes["JPEG, repeated 2x2, 0.5 bpp"], sizes["JPEG, as it is, 1 bpp"]
+    larger, finer = sizes["JPEG, mirrored 2x2, 0.5 bpp"], sizes["JPEG, as it is, 1 bpp"]
     leads = {name: row["psnr"] - row["JPEG"] for name, row in classics.items()}
     best = max(leads, key=lambda name: leads[name].mean())
     mixture, wavelets_at_1 = (
@@ -154,7 +165,7 @@ def _claim(classics: Rows, sizes: Rows, lines: dict[str, list[dict[str, Samples]
                 "dB",
                 0.1,
             ),
-            Evidence(f"PSNR of the best classic method, {best}, over JPEG", leads[best], "dB", 0),
+            Evidence(f"PSNR of the best classic method ({best}) over JPEG", leads[best], "dB", 0),
             Evidence(
                 "Blockiness that JPEG sheds from 0.5 to 1 bpp",
                 jpeg["blockiness"] - finer["blockiness"],
@@ -224,7 +235,7 @@ def _curves(classics: Rows, lines: dict[str, list[dict[str, Samples]]]) -> Plot:
             markeredgewidth=1.5,
         )
     axes.set(xlabel="File size (bits per pixel)", ylabel="Mean PSNR of R, G, B (dB)")
-    drawing.log_ticks(axes, [0.125, 0.25, 0.5, 1, 2, 4])
+    drawing.log_ticks(axes, [0.25, 0.5, 1, 2, 4])
     axes.grid(alpha=0.3)
     figure.legend(loc="outside right center")
     return Plot("standards", "Fidelity against size: higher and further left is better.", figure)
