@@ -30,7 +30,6 @@ def spell_colour(
         low = band * scene.depth
         values, value = around >> low & mask, truth >> low & mask
         # Each neighbour is moved by as much as the band before differed from it.
-        # Each neighbour is moved by as much as the band before differed from it.
         guesses = values + change
         coder, value = _code_bits(coder, jury, band, colour, guesses, scene.depth, grade, value)
         change = value - values

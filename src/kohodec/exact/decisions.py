@@ -84,7 +84,7 @@ def _pair(first: int, second: int) -> simd.Vector:
 def decide(
     coder: rans.Coder, jury: Jury, topic: int, neuron: int, contexts: simd.Vector, yes: bool
 ) -> tuple[rans.Coder, bool]:
-    """Write or read a decision. Contexts of different topics have nothing to do with another."""
+    """Write or read a decision. Equal contexts of different topics are not the same."""
     keys = (contexts + simd.load(_SALTS, 0, OPINIONS)) * GOLDEN
     keys = ((keys ^ keys >> 15) + topic) * GOLDEN
     slots = keys >> 33 - bit_length(jury.counters.size)
@@ -99,9 +99,8 @@ def decide(
     inputs = _by_experience(log2(chances) - log2(_CERTAIN - chances), counts)
     weights = simd.load(jury.weights, neuron, _INPUTS)
     odds = as_int(simd.total(inputs * (weights >> 4))) >> 12
-    chance = as_int(
-        _CHANCES[np.uint64(min(max(odds, -_ODDS_LIMIT), _ODDS_LIMIT) + _ODDS_LIMIT >> 2)]
-    )
+    odds = min(max(odds, -_ODDS_LIMIT), _ODDS_LIMIT)
+    chance = as_int(_CHANCES[np.uint64(odds + _ODDS_LIMIT >> 2)])
     coder, outcome = _code_outcome(coder, chance, yes)
 
     error = (outcome << rans.PRECISION) - chance
@@ -109,9 +108,8 @@ def decide(
     # A counter moves 1 / (n + 1.3) of the way.
     rates = divide(simd.splat_like(3 << 11, counts), 3 * counts + 4)
     chances += ((outcome << _CHANCE_BITS) - chances >> 1) * rates >> 10
-    counters = simd.minimum(counts + 1, _MOST_COUNT) << _CHANCE_BITS | clip(
-        chances, 16, _CERTAIN - 16
-    )
+    chances = clip(chances, 16, _CERTAIN - 16)
+    counters = simd.minimum(counts + 1, _MOST_COUNT) << _CHANCE_BITS | chances
     counters = simd.reinterpret(counters, np.uint32) | checks
     for i in range(OPINIONS):
         jury.counters[simd.lane(slots, i)] = simd.lane(counters, i)

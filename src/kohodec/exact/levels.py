@@ -51,9 +51,11 @@ def write_levels(used: NDArray[np.intp], peak: int) -> bytes:
     return (used.size - 1).to_bytes(_COUNT_BYTES, "little") + with_length(stream)
 
 
-def read_levels(data: bytes, peak: int) -> tuple[NDArray[np.uint16], bytes]:
+def read_levels(data: bytes, peak: int, samples: int) -> tuple[NDArray[np.uint16], bytes]:
     """Return the values in use, and the bytes that follow their list."""
-    skipped = np.empty((1, 1, int.from_bytes(data[:_COUNT_BYTES], "little") + 1), np.uint16)
+    count = int.from_bytes(data[:_COUNT_BYTES], "little") + 1
+    require(count <= samples)
+    skipped = np.empty((1, 1, count), np.uint16)
     stream, rest = split_part(data[_COUNT_BYTES:])
     predictive.decode(stream, skipped, peak, np.ones_like(skipped[0]))
     used = np.cumsum(skipped.reshape(-1) + np.int64(1)) - 1

@@ -80,7 +80,8 @@ def _code_sheet(coder: Any, model: Any, given: Blocks, ends: NDArray[np.int32]) 
     width = scene.stride - 2 * MARGIN
     for row in range(scene.pixels.size // scene.stride - TOP_MARGIN):
         for span in range(given.shape[1]):
-            if len(coder) == 2 and coder[1] + _MOST_SPAN_TOKENS > coder[0].size:
+            tokens, filled = coder[:2]  # If it is a writer.
+            if rans.is_writing(coder) and tokens.size - filled < _MOST_SPAN_TOKENS:
                 return coder
             if not given[row // BLOCK, span]:
                 column = span * BLOCK
@@ -90,7 +91,7 @@ def _code_sheet(coder: Any, model: Any, given: Blocks, ends: NDArray[np.int32]) 
                 fates[span + 1] = fate
                 if fate != spans.COPIED:
                     coder = _code_pixels(coder, jury, scene, place, column, count, fate)
-            if len(coder) == 2:
+            if rans.is_writing(coder):
                 ends[row, span] = coder[1]
     return coder
 

@@ -62,16 +62,16 @@ def _read(data: NDArray[Any], model: Any, planes: Planes, wanted: Planes, peak: 
 def _code_planes(
     coder: rans.Coder, model: _Model, planes: Planes, wanted: Planes, peak: int
 ) -> rans.Coder:
-    front, writing = model.front, len(coder) == 2
+    front = model.front
     for top in range(0, planes.shape[1], LANES):
         wavefront.set_flags(wanted[top : top + LANES], front)
         for band in range(planes.shape[0]):
             start, rows = band_start(front, band), planes[band][top : top + LANES]
             wavefront.open_strip(model.last_rows[band], front, start)
-            if writing:
+            if rans.is_writing(coder):
                 wavefront.skew(rows, front, start)
             coder = _code_strip(coder, model, band, peak)
-            if not writing:
+            if not rans.is_writing(coder):
                 wavefront.unskew(front, start, rows)
             wavefront.close_strip(front, start, model.last_rows[band])
     return coder

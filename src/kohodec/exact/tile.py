@@ -1,5 +1,6 @@
 """Codes one tile exactly, with whichever tool suits it."""
 
+import math
 from collections.abc import Iterator
 from enum import IntEnum
 from typing import Any, NamedTuple
@@ -79,7 +80,7 @@ def decode_tile(data: bytes, canvas: NDArray[Any], box: Box, peak: int) -> None:
     elif data[0] == Tool.FLAT:
         planes = _stored_samples(data[1:], (len(bands), 1, 1), peak)
     elif data[0] == Tool.RANKS:
-        used, rest = levels.read_levels(data[1:], peak)
+        used, rest = levels.read_levels(data[1:], peak, math.prod(shape))
         planes = used.take(_decode_planes(rest, shape, used.size - 1))
     else:
         planes = _decode_planes(data, shape, peak)
@@ -100,7 +101,7 @@ def _stored_type(peak: int) -> np.dtype[Any]:
 
 
 def _stored_samples(data: bytes, shape: tuple[int, ...], peak: int) -> NDArray[Any]:
-    require(len(data) == np.prod(shape) * _stored_type(peak).itemsize)
+    require(len(data) == math.prod(shape) * _stored_type(peak).itemsize)
     samples = np.frombuffer(data, _stored_type(peak)).reshape(shape)
     require(int(samples.max()) <= peak)
     return samples
