@@ -1,0 +1,1 @@
+"""Lossy coding of screenshots, charts and line art."""
