@@ -32,7 +32,7 @@ def folder(tmp_path_factory):
     sources = [(ODD_NAME if "grey" in path.name else name, path) for name, path in sources]
     report = write_report(sources, folder / "report.html")
     assert [name for name, _ in report.skipped] == ["cut.png", "gone.png"]
-    assert "At equal PSNR against AVIF: size" in report.summary()
+    assert "at equal PSNR against AVIF: size" in report.summary()
     return folder
 
 

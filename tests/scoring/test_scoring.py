@@ -1,6 +1,7 @@
 import io
 import math
 
+import numba
 import numpy as np
 import pytest
 from PIL import AvifImagePlugin, Image
@@ -59,6 +60,12 @@ def test_a_peers_size_and_psnr_rise_with_its_quality(name, pixels):
     assert np.all(np.diff([[point.size, point.psnr] for point in points], axis=0) > 0)
     assert points[-1].psnr > 33
     assert threads == AvifImagePlugin.DEFAULT_MAX_THREADS
+
+
+def test_a_run_that_compiles_is_not_timed():
+    double = numba.njit(lambda value: 2 * value)
+    ticks = iter([0, 100, 100, 101])
+    assert Stopwatch(clock=lambda: next(ticks)).best(lambda: double(2), runs=1) == (4, 1)
 
 
 def test_webp_beats_jpeg():

@@ -29,7 +29,7 @@ class Contest:
             "AVIF": PEERS["avif-default"],
         } | others
         self._lossless = {OURS: ours.lossless(effort)} | LOSSLESS_PEERS
-        self._warm: set[tuple[Any, ...]] = set()
+        self._warm: set[str] = set()
 
     def run(self, subject: Subject) -> Result:
         pixels, photo = subject.pixels, subject.photo
@@ -51,9 +51,6 @@ class Contest:
         return [scene(name, photo, quality, self._by_eye) for quality in _CROP_QUALITIES]
 
     def _measure(self, codecs: dict[str, Codec], pixels: Pixels) -> Curves:
-        # Each type of sample and number of bands may load kernels of its own.
-        kind = (*codecs, pixels.dtype, pixels.shape[2:])
-        if kind not in self._warm:
-            warm_up(codecs.values(), pixels)
-            self._warm.add(kind)
+        warm_up((codec for codec in codecs.values() if codec.name not in self._warm), pixels)
+        self._warm.update(codec.name for codec in codecs.values())
         return {name: measure(codec, pixels, Stopwatch()) for name, codec in codecs.items()}

@@ -30,7 +30,7 @@ class Report:
         lines = [f"Measured {len(self.figures['pictures'])} of {self.figures['files']} files."]
         for peer, gain in self.figures["gains"].items():
             if gain["pictures"]:
-                lines.append(f"At equal PSNR against {peer}: {_against(gain)}")
+                lines.append(f"With --tune psnr, at equal PSNR against {peer}: {_against(gain)}")
         ours = self.figures["lossless"][OURS]
         for peer, theirs in self.figures["lossless"].items():
             if peer != OURS:

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any, Literal, TypeVar
 
 import numpy as np
+from numba.core import event
 
 from kohodec.scoring.codec import Codec, Pixels
 from kohodec.scoring.curves import mean_bd_ratio
@@ -42,17 +43,20 @@ class Stopwatch:
     clock: Callable[[], float] = time.process_time
 
     def best(self, work: Callable[[], Result], runs: int) -> tuple[Result, float]:
-        seconds = []
-        for _ in range(runs):
-            start = self.clock()
-            result = work()
-            seconds.append(self.clock() - start)
+        with event.install_recorder("numba:compiler_lock") as compiling:
+            timed = [self._time(work) for _ in range(runs)]
+        if compiling.buffer:  # This picture needed a kernel that no earlier one had loaded.
+            timed = [self._time(work) for _ in range(runs)]
         # Some systems' clocks tick too slowly for a small picture, and ratios need a time above 0.
-        return result, max(min(seconds), 1e-6)
+        return timed[0][0], max(min(seconds for _, seconds in timed), 1e-6)
+
+    def _time(self, work: Callable[[], Result]) -> tuple[Result, float]:
+        start = self.clock()
+        return work(), self.clock() - start
 
 
 def warm_up(codecs: Iterable[Codec], pixels: Pixels) -> None:
-    """Keep loading and compiling out of the timings."""
+    """Keep imports and the loading of networks out of the timings."""
     for codec in codecs:
         codec.decode(codec.encode(pixels, codec.qualities[0]))
 
