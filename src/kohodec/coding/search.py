@@ -11,6 +11,8 @@ _LONGEST_MOVE = 3.0
 _NARROWEST = 1e-3
 _MOST_REHEARSALS = 3
 _BASELINE = 0.35
+_NOISY_MOVE = 0.05  # Over a shorter move, a coder's curve is too rough to give a slope.
+_DOUBT = 2.0  # How far weak evidence may move the slope.
 
 
 class Guess(NamedTuple):
@@ -31,7 +33,7 @@ def rehearse(
         move = math.copysign(_clip(abs(slack / slope), (_BASELINE, _LONGEST_MOVE)), -slack)
         x, before = _clip(x + move, bounds), slack
         slack = slack_at(x)
-        slope = _clip((slack - before) / move, (guess.slope / 4, guess.slope * 4))
+        slope = _clip((slack - before) / move, (guess.slope / _DOUBT, guess.slope * _DOUBT))
         if abs(move) < 2 * _BASELINE:
             break
     return Guess(x - slack / slope, slope) if math.isfinite(slack) else guess
@@ -61,7 +63,10 @@ def settle(
         if 0 <= slack <= window or fits <= least or fails >= most or fits - fails < _NARROWEST:
             break
         if before is not None and math.isfinite(slack - before[1]):
-            slope = max((slack - before[1]) / (x - before[0]), slope / 4)
+            if abs(x - before[0]) > _NOISY_MOVE:
+                slope = max((slack - before[1]) / (x - before[0]), slope / 4)
+            elif (slack > 0) == (before[1] > 0):
+                slope /= _DOUBT
         before = x, slack
         move = _clip((window / 2 - slack) / slope, (-_LONGEST_MOVE, _LONGEST_MOVE))
         x = _clip(x + move, bounds)

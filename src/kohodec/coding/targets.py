@@ -22,7 +22,7 @@ _SIZE_WINDOW = -math.log(0.97)
 _FINEST, _COARSEST = math.log(2.0**-54), math.log(2)
 
 _PATCH = 32
-_SAMPLE_SHARE = 1 / 16
+_SAMPLE_SHARE = 1 / 10
 _MOST_PATCHES = 256
 _GOLDEN = (math.sqrt(5) - 1) / 2
 
@@ -102,5 +102,13 @@ def _sample_of(encoder: PageEncoder) -> PageEncoder | None:
         for i in range(count)
     ]
     patches = [encoder.page[top : top + _PATCH, left : left + _PATCH] for top, left in corners]
+    if encoder.page.dtype == np.uint8 and not encoder.recipe.alpha:
+        patches = list(_levelled(np.array(patches)))
     mosaic = np.vstack([np.hstack(patches[row::side]) for row in range(side)])
     return PageEncoder(mosaic, encoder.recipe, threads=1, is_photo=True)
+
+
+def _levelled(patches: np.ndarray) -> np.ndarray:
+    """Give patches one mean, or the jumps between them would cost more than a sky does."""
+    means = np.einsum("pyxc->pc", patches, dtype=np.int32) // _PATCH**2
+    return (patches + (128 - means).astype(np.int16)[:, None, None]).clip(0, 255).astype(np.uint8)
