@@ -35,11 +35,11 @@ def photos(folder: Path, mode: str = "RGB") -> Iterator[np.ndarray]:
     return (np.array(Image.open(path).convert(mode)) for path in sorted(folder.glob("*.png")))
 
 
-def seconds(*jobs: Callable[[], Any], repeats: int = 3) -> list[float]:
+def seconds(*jobs: Callable[[], Any], repeats: int = 3, in_a_row: int = 1) -> list[float]:
     """Time jobs in turn, and return the least processor time of each."""
     best = [math.inf] * len(jobs)
     for _ in range(repeats):
-        for number, job in enumerate(jobs):
+        for number, job in (entry for entry in enumerate(jobs) for _ in range(in_a_row)):
             start = time.thread_time()
             job()
             best[number] = min(best[number], time.thread_time() - start)
@@ -63,7 +63,8 @@ def thumbnails(folder: Path) -> None:
             partial(decode, data),
             partial(avif.decode, theirs),
             partial(tile.decode_tile, bare, canvas, (0, 0, 64, 64), 255, built_in()),
-            repeats=30,
+            repeats=4,
+            in_a_row=10,  # Or each would start with the caches that the last one left.
         )
         rows.append([len(data), len(theirs), *(1e6 * each for each in times)])
     size, their_size, write, their_write, read, their_read, bare_read = np.mean(rows, axis=0)

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from kohodec.api import decode, encode, info
     from kohodec.classic.settings import Classic
     from kohodec.mixture.network import Network
+    from kohodec.training.train import train
 
 __all__ = [
     "Classic",
@@ -20,6 +21,7 @@ __all__ = [
     "decode",
     "encode",
     "info",
+    "train",
 ]
 
 # Loaded at first use, so that `kohodec --help` and `kohodec.evolution` do not wait for Numba.
@@ -29,6 +31,7 @@ _HOMES = {
     "decode": "kohodec.api",
     "encode": "kohodec.api",
     "info": "kohodec.api",
+    "train": "kohodec.training.train",
 }
 
 

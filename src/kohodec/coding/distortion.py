@@ -56,8 +56,16 @@ def page_distortion(
 def _strip_distortion(
     source: np.ndarray, decoded: np.ndarray, alpha: bool, peak: float
 ) -> Distortion:
-    if source.dtype == np.uint8 and not alpha:
-        return Distortion(_sum_squares(source.flatten(), decoded.flatten()) / peak**2, source.size)
+    if source.dtype == np.uint8:
+        if not alpha:
+            return Distortion(
+                _sum_squares(source.flatten(), decoded.flatten()) / peak**2, source.size
+            )
+        squares, count = _sum_shown_squares(source.copy(), decoded.copy())
+        return Distortion(squares / peak**2, count)
+    if source.dtype.kind != "f" and not alpha:
+        errors = np.subtract(source, decoded, dtype=np.int32).astype(np.float64).ravel()
+        return Distortion(float(np.einsum("i,i", errors, errors)) / peak**2, source.size)
     colours = colours_of(source, alpha)
     counted = np.isfinite(colours)
     if alpha:
@@ -76,6 +84,20 @@ def _sum_squares(first: np.ndarray, second: np.ndarray) -> int:
         error = np.int32(as_int(first[index]) - as_int(second[index]))
         total += as_int(np.int32(error * error))
     return total
+
+
+@kernel
+def _sum_shown_squares(source: np.ndarray, decoded: np.ndarray) -> tuple[int, int]:
+    """Return the squared errors of the colours that alpha lets show, and their number."""
+    total, count, colours = 0, 0, source.shape[2] - 1
+    for y in range(source.shape[0]):
+        for x in range(source.shape[1]):
+            if source[y, x, colours]:
+                count += colours
+                for band in range(colours):
+                    error = as_int(source[y, x, band]) - as_int(decoded[y, x, band])
+                    total += error * error
+    return total, count
 
 
 def series_psnr(source: Series, decoded: Series) -> float:

@@ -7,7 +7,7 @@ import numpy as np
 
 from kohodec.coding.assembly import mend_seams, new_canvases, samples_of
 from kohodec.coding.distortion import Distortion, colours_of, page_distortion, with_bands
-from kohodec.coding.grid import USUAL_SIDE, parts_of
+from kohodec.coding.grid import USUAL_SIDE, Box, parts_of
 from kohodec.coding.hidden import fill_hidden, without_hidden
 from kohodec.coding.layers import Source, exact_layer, lossy_layers, rounded_layers
 from kohodec.coding.layout import Layout
@@ -99,6 +99,12 @@ class PageEncoder:
             return min(self._exact_where_shown, coded, key=lambda page: page.size)
         is_whole = self.recipe.dtype.kind != "f"
         return self._as_exact(coded) if is_whole and not coded.needs_network else coded
+
+    def lossy_canvas(self, box: Box) -> np.ndarray | None:
+        """Return a box as the lossy coder would get it, unless the page is always kept exact."""
+        if self.may_be_mask or (sources := self._lossy_sources) is None:
+            return None
+        return self._canvases(sources, box.slices, is_lossy=True)[0]
 
     def _as_exact(self, coded: CodedPage) -> CodedPage:
         return coded._replace(is_exact=True, distortion=Distortion(0, self.colours.size))

@@ -1,0 +1,1 @@
+"""Training a network on a user's own pictures, and finding out whether that paid."""
