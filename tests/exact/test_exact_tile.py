@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from drawings import page_with_photo, text_page
 
 from kohodec.errors import FormatError, InputError
 from kohodec.exact.tile import Tool, decode_tile, encode_tile
@@ -77,3 +78,33 @@ def test_a_cut_tile_is_refused():
     for length in (0, 5, len(data) - 1):
         with pytest.raises(FormatError):
             decode_tile(data[:length], canvas, whole(canvas), 255)
+
+
+def test_repeated_letters_cost_a_few_bytes_each():
+    # Some 1,600 letters of 48 pixels, each one of eight, at one of three distances.
+    data = round_trip(text_page(400, 600), 255)
+    assert data[0] in (Tool.PATTERNS, Tool.RANKS) and len(data) < 4 * 1600
+
+
+def test_a_photo_in_a_page_costs_about_what_it_does_alone():
+    place = np.s_[32:160, 64:256]
+    page = page_with_photo(300, 500, place)
+    apart = len(round_trip(text_page(300, 500), 255)) + len(round_trip(page[place].copy(), 255))
+    assert len(round_trip(page, 255)) < 1.05 * apart
+
+
+def test_masks_with_many_bands_come_back():
+    for bands in (32, 33):
+        round_trip((hills((40, 40, bands), 255, noise=0) > 128).astype(np.uint8), 1)
+
+
+def test_more_effort_is_never_larger():
+    page = page_with_photo(96, 128, np.s_[:64, :64])
+    sizes = [len(round_trip(page, 255, effort)) for effort in range(1, 6)]
+    assert sizes == sorted(sizes, reverse=True)
+
+
+def test_the_predictors_take_over_when_the_pattern_coder_gives_up():
+    # Each colour fills two pixels, so no block looks like a photo, but every colour is new.
+    canvas = hills((320, 160, 4), 255, noise=0.2).repeat(2, 1)
+    assert round_trip(canvas, 255, effort=5)[0] == Tool.PREDICTIVE

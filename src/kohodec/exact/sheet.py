@@ -45,8 +45,8 @@ def grid_of(height: int, width: int) -> tuple[int, int]:
     return -(-height // BLOCK), -(-width // BLOCK)
 
 
-def pixels_of(blocks: NDArray[np.generic], height: int, width: int) -> NDArray[np.generic]:
-    """Repeat each block's value for its pixels."""
+def pixels_of(blocks: Blocks, height: int, width: int) -> NDArray[np.bool_]:
+    """Repeat each block's flag for its pixels."""
     return blocks.repeat(BLOCK, 1)[:, :width].repeat(BLOCK, 0)[:height]
 
 

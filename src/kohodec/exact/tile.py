@@ -52,7 +52,7 @@ _BAND_ORDERS = {2: (1, 0), 3: (1, 0, 2), 4: (3, 1, 0, 2)}
 
 def encode_tile(canvas: NDArray[Any], box: Box, peak: int, effort: int) -> bytes:
     """Code the samples of `canvas` in `box`, which are in `0..peak`."""
-    planes = np.array(bands_of(canvas, box), np.uint16)
+    planes = np.array(bands_of(window_of(canvas, box)), np.uint16)
     counts = levels.count_values(planes, peak)
     if counts[-1]:
         raise InputError(f"a sample is above the peak of {peak}")
@@ -73,7 +73,7 @@ def encode_tile(canvas: NDArray[Any], box: Box, peak: int, effort: int) -> bytes
 def decode_tile(data: bytes, canvas: NDArray[Any], box: Box, peak: int) -> None:
     """Fill `box` of `canvas` with samples in `0..peak`, or raise `FormatError`."""
     require(len(data) > 0)
-    bands = bands_of(canvas, box)
+    bands = bands_of(window_of(canvas, box))
     shape = (len(bands), *bands[0].shape)
     if data[0] == Tool.STORED:
         planes = _stored_samples(data[1:], shape, peak)
@@ -88,10 +88,13 @@ def decode_tile(data: bytes, canvas: NDArray[Any], box: Box, peak: int) -> None:
         band[...] = plane
 
 
-def bands_of(canvas: NDArray[Any], box: Box) -> list[NDArray[Any]]:
-    """Return views of the tile's bands, in the order of coding."""
+def window_of(canvas: NDArray[Any], box: Box) -> NDArray[Any]:
     top, left, height, width = box
-    pixels = canvas[top : top + height, left : left + width]
+    return canvas[top : top + height, left : left + width]
+
+
+def bands_of(pixels: NDArray[Any]) -> list[NDArray[Any]]:
+    """Return views of the bands, in the order of coding."""
     count = pixels.shape[2]
     return [pixels[..., band] for band in _BAND_ORDERS.get(count, range(count))]
 

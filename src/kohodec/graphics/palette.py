@@ -51,4 +51,4 @@ class Runs:
         painted.pixels[...] = colours.repeat(self._lengths).reshape(sheet.pixels.shape)
         errors = np.square(nearest - tally.colours).sum(1)[which] * self._lengths[chosen]
         by_block = np.bincount(self._blocks[chosen], errors, left_out.size)
-        return Painting(painted, by_block.reshape(left_out.shape))
+        return Painting(painted, by_block.astype(np.float64).reshape(left_out.shape))

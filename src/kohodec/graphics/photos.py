@@ -13,32 +13,26 @@ from numpy.typing import NDArray
 from kohodec.coding.hidden import fill_hidden
 from kohodec.exact.sheet import BLOCK, Blocks, pixels_of
 from kohodec.exact.streams import split_part, with_length
-from kohodec.exact.tile import Box
+from kohodec.exact.tile import Box, window_of
 from kohodec.mixture import tile as mixture
 from kohodec.mixture.network import Network
 from kohodec.mixture.seams import mend_seam
 
-_CELL = 32  # In blocks. The last cell of a row or column is up to half as long again.
+_CELL = 32  # In blocks. The last cell of a row or column is up to 47, so that none is a sliver.
 
 
 def encode_photos(
     pixels: NDArray[Any], blocks: Blocks, peak: int, settings: mixture.Settings, network: Network
 ) -> tuple[bytes, NDArray[Any]]:
     """Return the bytes for the flagged blocks, and what `decode_photos` will make of them."""
-    canvas = np.zeros(pixels.shape, pixels.dtype)
-    data, strengths = b"", {}
+    hidden = ~pixels_of(blocks, *pixels.shape[:2])[..., None]
+    source, decoded = pixels.copy(), np.zeros(pixels.shape, pixels.dtype)
+    parts = {}
     for box in _boxes(blocks, pixels.shape):
-        top, left, height, width = box
-        place = np.s_[top : top + height, left : left + width]
-        source = pixels[place].copy()
-        shown = pixels_of(blocks[top // BLOCK :, left // BLOCK :][: 2 * _CELL], height, width)
-        fill_hidden(source, ~shown[..., None])
-        decoded = np.empty_like(source)
-        part = mixture.encode_tile(source, (0, 0, height, width), peak, settings, network, decoded)
-        canvas[place], strengths[box] = decoded, mixture.seam_strength(part)
-        data += with_length(part)
-    _mend_seams(canvas, blocks, strengths)
-    return data, canvas
+        fill_hidden(window_of(source, box), window_of(hidden, box))
+        parts[box] = mixture.encode_tile(source, box, peak, settings, network, decoded)
+    _mend_seams(decoded, blocks, {box: mixture.seam_strength(part) for box, part in parts.items()})
+    return b"".join(map(with_length, parts.values())), decoded
 
 
 def decode_photos(
@@ -55,7 +49,7 @@ def decode_photos(
 
 
 def _boxes(blocks: Blocks, shape: tuple[int, ...]) -> Iterator[Box]:
-    cuts = ([*range(0, max(side - _CELL // 2, 1), _CELL), side] for side in blocks.shape)
+    cuts = ([*range(0, max(side - _CELL // 2 + 1, 1), _CELL), side] for side in blocks.shape)
     for (top, bottom), (left, right) in product(*map(pairwise, cuts)):
         rows, columns = np.nonzero(blocks[top:bottom, left:right])
         if rows.size:
@@ -65,13 +59,12 @@ def _boxes(blocks: Blocks, shape: tuple[int, ...]) -> Iterator[Box]:
 
 
 def _mend_seams(canvas: NDArray[Any], blocks: Blocks, strengths: dict[Box, int]) -> None:
-    """Deblock each box's edges along the blocks that are flagged on both sides."""
-    for side, flags in (("left", blocks), ("top", blocks.T)):
-        for box, strength in strengths.items():
-            start, edge, length = (
-                (box[0], box[1], box[2]) if side == "left" else (box[1], box[0], box[3])
-            )
-            for along in range(start, start + length, BLOCK) if edge else ():
-                if flags[along // BLOCK, edge // BLOCK - 1 : edge // BLOCK + 1].all():
-                    corner = (along, edge) if side == "left" else (edge, along)
-                    mend_seam(canvas, (*corner, BLOCK, BLOCK), side, strength)
+    """Deblock the boxes' left edges and then their top edges, where both sides are flagged."""
+    for (top, left, height, _), strength in strengths.items():
+        for y in range(top, top + height, BLOCK):
+            if left and blocks[y // BLOCK, left // BLOCK - 1 : left // BLOCK + 1].all():
+                mend_seam(canvas, (y, left, BLOCK, BLOCK), "left", strength)
+    for (top, left, _, width), strength in strengths.items():
+        for x in range(left, left + width, BLOCK):
+            if top and blocks[top // BLOCK - 1 : top // BLOCK + 1, x // BLOCK].all():
+                mend_seam(canvas, (top, x, BLOCK, BLOCK), "top", strength)

@@ -16,7 +16,7 @@ from kohodec.exact import tile as exact
 from kohodec.exact.layers import read_blocks, write_blocks
 from kohodec.exact.sheet import Blocks, Sheet
 from kohodec.exact.streams import require
-from kohodec.exact.tile import Box, bands_of
+from kohodec.exact.tile import Box, bands_of, window_of
 from kohodec.graphics import choice
 from kohodec.graphics.palette import Runs
 from kohodec.graphics.photos import decode_photos, encode_photos
@@ -24,7 +24,7 @@ from kohodec.mixture.network import Network
 from kohodec.mixture.tile import Settings
 
 # The estimate for the mixture codec alone is rough, so it is tried unless it is this far behind.
-_DOUBT = 1.25
+_DOUBT = 2.3
 # If errors are less than this share of the cost, the exact tile may be no larger.
 _NEARLY_EXACT = 0.15
 
@@ -49,7 +49,7 @@ def encode_tile(
     reconstruction: NDArray[Any] | None = None,
 ) -> CodedTile:
     """Code a box of a canvas that `is_graphic` accepts. Arguments are as for a mixture tile."""
-    pixels = _window(canvas, box)
+    pixels = window_of(canvas, box)
     encoder = _Encoder(pixels, peak, settings, network)
     best = min(encoder.candidates(), key=lambda candidate: candidate.cost)
     coded = CodedTile(best.data, False)
@@ -57,13 +57,15 @@ def encode_tile(
         rival = exact.encode_tile(canvas, box, peak, settings.effort)
         coded = CodedTile(rival, True) if len(rival) <= len(best.data) else coded
     if reconstruction is not None:
-        _paint(encoder.sheet if coded.is_exact else best.sheet, _window(reconstruction, box), peak)
+        _paint(
+            encoder.sheet if coded.is_exact else best.sheet, window_of(reconstruction, box), peak
+        )
     return coded
 
 
 def decode_tile(data: bytes, canvas: NDArray[Any], box: Box, peak: int, network: Network) -> None:
     """Fill a box of a canvas with samples in `0..peak`, or raise `FormatError`."""
-    window = _window(canvas, box)
+    window = window_of(canvas, box)
     require(sheets.fits(window.shape[2], peak))
     photos, data = read_blocks(data, sheets.grid_of(*window.shape[:2]))
     if photos.any():
@@ -75,19 +77,12 @@ def decode_tile(data: bytes, canvas: NDArray[Any], box: Box, peak: int, network:
     _paint(sheet, window, peak)
 
 
-def _window(canvas: NDArray[Any], box: Box) -> NDArray[Any]:
-    top, left, height, width = box
-    return canvas[top : top + height, left : left + width]
-
-
 def _sheet_of(pixels: NDArray[Any], peak: int) -> Sheet:
-    return sheets.sheet_of(np.array(bands_of(pixels, (0, 0, *pixels.shape[:2])), np.uint16), peak)
+    return sheets.sheet_of(np.array(bands_of(pixels), np.uint16), peak)
 
 
 def _paint(sheet: Sheet, pixels: NDArray[Any], peak: int) -> None:
-    for band, plane in zip(
-        bands_of(pixels, (0, 0, *pixels.shape[:2])), sheet.planes(peak), strict=True
-    ):
+    for band, plane in zip(bands_of(pixels), sheet.planes(peak), strict=True):
         band[...] = plane
 
 
