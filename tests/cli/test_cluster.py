@@ -9,7 +9,7 @@ from file_samples import noise, saved
 
 
 def test_a_cluster_writes_the_same_bytes_though_a_worker_is_killed(run, data, tree):
-    for number in range(120):
+    for number in range(200):
         (data / f"{number}.bmp").write_bytes(saved(noise((64, 64, 3), seed=number), "BMP"))
     (data / "broken.png").write_bytes(b"")
     run("compress data -o here --max-error 1", status=1)
@@ -30,7 +30,7 @@ def test_a_cluster_writes_the_same_bytes_though_a_worker_is_killed(run, data, tr
         address = f"--scheduler {cluster.scheduler_address}"
         result = run(f"compress data -o there --max-error 1 {address}", status=1)
         killer.join()
-        assert 5 <= written_at_kill[0] < 120
+        assert 5 <= written_at_kill[0] < 200
         assert len(result.errors) == 1
         assert tree("there") == tree("here")
         run(f"decompress there/cats -o back {address}")

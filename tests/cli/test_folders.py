@@ -165,7 +165,7 @@ def test_a_killed_job_is_finished_by_the_same_command(run, data, tree):
         (data / f"{number}.bmp").write_bytes(saved(noise((128, 128, 3), seed=number), "BMP"))
     line = "compress data -o out --lossless -j 2"
     run("compress a.png --lossless")  # so that the child need not compile
-    command = [sys.executable, "-m", "kohodec", *line.split()]
+    command = [sys.executable, "-u", "-m", "kohodec", *line.split()]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as child:
         child.stdout.readline()
         child.kill()

@@ -25,14 +25,16 @@ def say(line: str, stream: TextIO | None = None) -> None:
     if _bars:
         _bars[-1].write(line, stream)
     else:
-        print(line, file=stream, flush=True)
+        stream.write(f"{line}\n")
 
 
 def note(line: str) -> None:
+    sys.stdout.flush()  # Both streams may go to one log.
     say(f"note: {line}", sys.stderr)
 
 
 def complain(line: str) -> None:
+    sys.stdout.flush()
     say(f"error: {line}", sys.stderr)
 
 

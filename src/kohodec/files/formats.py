@@ -43,7 +43,7 @@ _RAW_EXTENSIONS = {".3fr", ".arw", ".cr2", ".dng", ".erf", ".iiq", ".nef", ".nrw
 
 def identify(head: bytes, name: str = "") -> str | None:
     """Return the format of a file that begins with `head`, whatever its extension claims."""
-    if PurePath(name).suffix.lower() in _RAW_EXTENSIONS:
+    if name[-4:].lower() in _RAW_EXTENSIONS:
         return None
     return next((found for found, pattern in _SIGNATURES.items() if pattern.match(head)), None)
 

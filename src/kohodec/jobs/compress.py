@@ -36,11 +36,12 @@ class Compress:
     def __call__(self, task: Task) -> Result:
         suffix = "" if task.target_is_given else TEXT_SUFFIX if self.text else SUFFIX
         target = task.target.with_name(task.target.name + suffix)
+        is_taken = os.path.lexists(target)
         options = self.options
         if self.network:
             options = replace(options, network=load_network(self.network))
         stamp = None
-        if target.exists() or (self.skip_if_larger and _copy_target(task).exists()):
+        if is_taken or (self.skip_if_larger and _copy_target(task).exists()):
             stamp = self._stamp(task, options)
             if done := self._already_done(task, target, stamp):
                 return done
@@ -50,7 +51,7 @@ class Compress:
                 picture = open_picture(reading, task.source.name)
             except NoPictureError as error:
                 return drafts.pass_over(task, error)
-            if os.path.lexists(target) and not (self.force or self.text or target == task.source):
+            if is_taken and not (self.force or self.text or target == task.source):
                 raise drafts.refusal(target)
             stamp = stamp or self._stamp(task, options)
             result = self._encode(task, picture, options, stamp)
@@ -70,11 +71,12 @@ class Compress:
 
     def _already_done(self, task: Task, target: Path, stamp: bytes) -> Result | None:
         if info := stamps.finished(target, stamp):
-            facts = _sizes(task, target) | {"network": info.network}
+            facts = _sizes(task, target.stat().st_size) | {"network": info.network}
             return Result(task.source, Status.DONE, target, facts=facts)
         for output in (target, _copy_target(task)):
             if stamps.has_receipt(output, stamp):
-                return Result(task.source, Status.DONE, output, facts=_sizes(task, output))
+                facts = _sizes(task, output.stat().st_size)
+                return Result(task.source, Status.DONE, output, facts=facts)
         return None
 
     def _encode(self, task: Task, picture: Picture, options: api.Options, stamp: bytes) -> Result:
@@ -108,7 +110,7 @@ class Compress:
             notes.append(f"dropped its {', '.join(dropped)}{hint}")
         if options.classic and options.classic.note:
             notes.append(options.classic.note)
-        facts = _sizes(task, draft.path) | _figures(picture, outcome) | {"dropped": dropped}
+        facts = _sizes(task, outcome.size) | _figures(picture, outcome) | {"dropped": dropped}
         if options.network:
             facts["network"] = api.info(draft.path).network
         return Result(task.source, Status.WRITTEN, None, draft, facts, notes)
@@ -140,7 +142,7 @@ class Compress:
             result.notes.append("copied as it is, with all its metadata, since it would have grown")
         if larger.output.exists():
             result.notes.append("an earlier .koh file of it is still there, and is out of date")
-        result.facts = _sizes(task, task.source)
+        result.facts = _sizes(task, larger.facts["bytes_before"])
         return result
 
 
@@ -152,8 +154,8 @@ def _copy_target(task: Task) -> Path:
     return task.target.with_name(name.removesuffix(task.source.suffix) + task.source.suffix)
 
 
-def _sizes(task: Task, output: Path) -> dict[str, Any]:
-    before, after = task.source.stat().st_size, output.stat().st_size
+def _sizes(task: Task, after: int) -> dict[str, Any]:
+    before = task.source.stat().st_size
     return {
         "bytes_before": before,
         "bytes_after": after,

@@ -18,7 +18,7 @@ Value = TypeVar("Value")
 
 def draft_path(task: Task) -> Path:
     """The name is the same in every run, so that the next one clears what a kill left behind."""
-    names = os.fsencode(f"{task.source.absolute()}\0{task.target.name}")
+    names = os.fsencode(f"{os.path.abspath(task.source)}\0{task.target.name}")  # noqa: PTH100
     return task.target.with_name(f".{hashlib.sha256(names).hexdigest()[:16]}{DRAFT_SUFFIX}")
 
 
@@ -27,14 +27,26 @@ def _identity(path: Path) -> tuple[int, int, int]:
     return state.st_ino, state.st_size, state.st_mtime_ns
 
 
+def _create(path: Path, mode: int) -> BinaryIO:
+    """Always make a new file, so that nothing is written through a link of that name."""
+
+    def create() -> BinaryIO:
+        return open(path, "x+b", opener=lambda name, flags: os.open(name, flags, mode))
+
+    try:
+        return create()
+    except (FileNotFoundError, FileExistsError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.unlink(missing_ok=True)
+        return create()
+
+
 def write_draft(task: Task, write: Callable[[BinaryIO], Value]) -> tuple[Draft, Value]:
     """Write beside the target, with the source's dates, and readable by no more people than it."""
     path, before = draft_path(task), task.source.stat()
     mode = before.st_mode & 0o777 | 0o600
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.unlink(missing_ok=True)
     try:
-        with open(path, "x+b", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+        with _create(path, mode) as file:
             value = write(file)
         if _identity(task.source)[1:] != (before.st_size, before.st_mtime_ns):
             raise InputError("it changed while it was being read; run the command again")
@@ -78,21 +90,18 @@ def refusal(target: Path) -> InputError:
 
 
 def publish(draft: Draft, target: Path, force: bool) -> bool:
-    """Give a draft its final name. Return False if the same bytes were there already."""
-    try:
-        if os.path.lexists(target):
-            if target.exists() and not target.is_file():
-                raise InputError(f"{target} exists and is not a plain file; choose another output")
-            if same_content(draft.path, target):
-                return False
-            if not force:
-                raise refusal(target)
-        if _identity(draft.path) != draft.identity:
-            raise InputError(f"another command is writing {target} too; run one at a time")
-        draft.path.replace(target)
-        return True
-    finally:
-        discard(draft.path)
+    """Give a draft its final name. Return False, and leave it, if the same bytes are there."""
+    if os.path.lexists(target):
+        if target.exists() and not target.is_file():
+            raise InputError(f"{target} exists and is not a plain file; choose another output")
+        if same_content(draft.path, target):
+            return False
+        if not force:
+            raise refusal(target)
+    if _identity(draft.path) != draft.identity:
+        raise InputError(f"another command is writing {target} too; run one at a time")
+    draft.path.replace(target)
+    return True
 
 
 def write_whole(target: Path, content: bytes, force: bool) -> None:

@@ -59,11 +59,10 @@ class Job:
         self._tops = {top.absolute(): top for top in ([output] if output else inputs)}
         real_folder = functools.lru_cache(64)(os.path.realpath)
         for entry in walk(inputs, [output] if output else []):
-            if output or entry.is_given or entry.error or is_for(entry.path.name):
+            folder, name = os.path.split(entry.path)
+            if output or entry.is_given or entry.error or is_for(name):
                 place = entry.relative if output else ""
-                self._ledger.add(
-                    entry, f"{real_folder(entry.path.parent)}/{entry.path.name}/{place}"
-                )
+                self._ledger.add(entry, f"{real_folder(folder)}/{name}/{place}")
                 self.protect(identity(entry.path), entry.path)
 
     def __len__(self) -> int:
@@ -114,21 +113,24 @@ class Job:
     def _publish(self, result: Result, network: Path | None) -> None:
         if result.output is None:
             return
+        is_renamed = False
         try:
             self._check_unclaimed(result, result.output)
             if network and result.facts.get("network"):
                 self._leave_network(network, result)
-            if result.draft and not drafts.publish(result.draft, result.output, self._force):
-                result.status = Status.DONE
-        finally:
             if result.draft:
+                is_renamed = drafts.publish(result.draft, result.output, self._force)
+                result.status = result.status if is_renamed else Status.DONE
+        finally:
+            if result.draft and not is_renamed:
                 drafts.discard(result.draft.path)
         self._ledger.claim(identity(result.output), result.source, is_input=False)
 
     def _check_unclaimed(self, result: Result, output: Path) -> None:
         """Files are known by inode, which sees through links and through names' case."""
-        claim = self._ledger.claim_on(identity(output))
-        if claim is None:
+        existing = identity(output)
+        claim = existing and self._ledger.claim_on(existing)
+        if not claim:
             return
         owner, is_input = claim
         if not is_input:

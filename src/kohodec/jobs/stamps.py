@@ -18,8 +18,12 @@ _ATTRIBUTE = "user.kohodec.receipt"
 
 
 def _digest(path: Path) -> bytes:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").digest()
+    """`hashlib.file_digest` clears a buffer for longer than it takes to hash a thumbnail."""
+    digest = hashlib.sha256()
+    with path.open("rb", buffering=0) as file:
+        while block := file.read(1 << 16):
+            digest.update(block)
+    return digest.digest()
 
 
 def stamp_of(source: Path, settings: str) -> bytes:

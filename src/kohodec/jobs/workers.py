@@ -2,17 +2,22 @@
 
 import collections
 import contextlib
-from collections.abc import Generator, Iterable
+import itertools
+from collections.abc import Generator, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from kohodec.errors import KohodecError
 from kohodec.extras import require
 from kohodec.jobs.drafts import discard, draft_path
-from kohodec.jobs.task import Result, Status, Task, Work, attempt, failure
+from kohodec.jobs.task import Result, Status, Task, Work, attempt
 
 #: Tasks in flight for each thread, so that one slow file does not leave the others idle.
 _AHEAD = 8
 _CONNECT_SECONDS = 10
+_LOST = "the cluster failed ({!r}); run the same command again to finish"
+#: Workers may join after the job starts, and an adaptive cluster waits for tasks to start any.
+_LEAST_CLUSTER_THREADS = 8
 
 Results = Generator[Result, None, None]
 
@@ -25,68 +30,99 @@ def run_tasks(
     Closing the generator early cancels what has not begun, and removes the drafts of the rest.
     """
     if scheduler:
-        yield from _on_cluster(work, items, scheduler)
-    elif threads == 1:
-        yield from (attempt(work, item) if isinstance(item, Task) else item for item in items)
+        yield from _in_order(_Cluster(scheduler), work, items)
+    elif threads > 1:
+        yield from _in_order(_Threads(threads), work, items)
     else:
-        from concurrent.futures import ThreadPoolExecutor
-
-        # Threads suffice, since the codecs release the GIL, and they share one warm start.
-        pool = ThreadPoolExecutor(threads, "kohodec")
-        yield from _in_order(pool, work, items, threads)
+        yield from (attempt(work, item) if isinstance(item, Task) else item for item in items)
 
 
-def _on_cluster(work: Work, items: Iterable[Task | Result], scheduler: str) -> Results:
-    distributed = require("distributed", extra="dask")
-    try:
-        client = distributed.Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise KohodecError(
-            f"no Dask scheduler answers at {scheduler} ({error}); check the address"
-        ) from error
-    with client:
-        threads = sum(client.nthreads().values())
-        yield from _in_order(client.get_executor(pure=False), work, items, max(threads, 8))
+class _Threads:
+    """Threads suffice, since the codecs release the GIL, and they share one warm start."""
+
+    def __init__(self, threads: int) -> None:
+        self.threads = threads
+        self._pool = ThreadPoolExecutor(threads, "kohodec")
+
+    def submit(self, work: Work, task: Task) -> Any:
+        return self._pool.submit(attempt, work, task)
+
+    def collect(self, futures: list[Any]) -> Iterable[Any]:
+        return (future.result() for future in futures)
+
+    def close(self) -> None:
+        self._pool.shutdown(cancel_futures=True)
 
 
-def _in_order(executor: Any, work: Work, items: Iterable[Task | Result], threads: int) -> Results:
+class _Cluster:
+    def __init__(self, scheduler: str) -> None:
+        distributed = require("distributed", extra="dask")
+        try:
+            self._client = distributed.Client(
+                scheduler, timeout=_CONNECT_SECONDS, set_as_default=False
+            )
+        except (OSError, ValueError) as error:
+            raise KohodecError(
+                f"no Dask scheduler answers at {scheduler} ({error}); check the address"
+            ) from error
+        self.threads = max(sum(self._client.nthreads().values()), _LEAST_CLUSTER_THREADS)
+
+    def submit(self, work: Work, task: Task) -> Any:
+        try:
+            return self._client.submit(attempt, work, task, pure=False)
+        except Exception as error:
+            raise KohodecError(_LOST.format(error)) from error
+
+    def collect(self, futures: list[Any]) -> list[Any]:
+        """Fetch results in one trip. `attempt` raises nothing, so an error is the cluster's."""
+        try:
+            return self._client.gather(futures)
+        except Exception as error:
+            if len(futures) == 1:
+                return [error]
+            return [self.collect([future])[0] for future in futures]
+        finally:
+            # Dask makes a result again if its worker dies while we hold it, and that would
+            # rewrite a draft that we are about to rename.
+            for future in futures:
+                future.release()
+
+    def close(self) -> None:
+        self._client.close()
+
+
+def _in_order(pool: _Threads | _Cluster, work: Work, items: Iterable[Task | Result]) -> Results:
     flying: collections.deque[tuple[Task | Result, Any]] = collections.deque()
 
-    def land() -> Result:
-        item, future = flying[0]
-        result = item if isinstance(item, Result) else _result_of(item, future)
-        flying.popleft()
-        return result
+    def land() -> Iterator[Result]:
+        """Wait for the first in flight, and take with it those behind it that have finished."""
+        behind = itertools.islice(flying, 1, None)
+        ready = [flying[0], *itertools.takewhile(lambda one: not one[1] or one[1].done(), behind)]
+        outcomes = iter(pool.collect([future for _, future in ready if future]))
+        for item, _ in ready:
+            yield item if isinstance(item, Result) else _as_result(item, next(outcomes))
+            flying.popleft()
 
     try:
         for item in items:
-            future = executor.submit(attempt, work, item) if isinstance(item, Task) else None
-            flying.append((item, future))
-            if len(flying) >= _AHEAD * threads:
-                yield land()
+            flying.append((item, pool.submit(work, item) if isinstance(item, Task) else None))
+            if len(flying) >= _AHEAD * pool.threads:
+                yield from land()
         while flying:
-            yield land()
+            yield from land()
     finally:
-        for _, future in flying:
-            if future:
-                future.cancel()
         with contextlib.suppress(KeyboardInterrupt):
-            executor.shutdown(wait=True)
+            pool.close()
         for item, _ in flying:
             if isinstance(item, Task):
                 discard(draft_path(item))
 
 
-def _result_of(task: Task, future: Any) -> Result:
-    """`attempt` raises nothing, so an error here is the cluster's."""
-    try:
-        return future.result()
-    except Exception as error:
-        discard(draft_path(task))
-        if type(error).__name__ == "KilledWorker":
-            text = "each worker that took it died; give the workers more memory"
-            return Result(task.source, Status.FAILED, error=text)
-        lost = KohodecError(f"the cluster failed ({error!r}); run the same command again to finish")
-        result = failure(task.source, lost)
-        result.is_fatal = True
-        return result
+def _as_result(task: Task, outcome: Result | Exception) -> Result:
+    if isinstance(outcome, Result):
+        return outcome
+    discard(draft_path(task))
+    if type(outcome).__name__ == "KilledWorker":
+        text = "each worker that took it died; give the workers more memory"
+        return Result(task.source, Status.FAILED, error=text)
+    return Result(task.source, Status.FAILED, error=_LOST.format(outcome), is_fatal=True)

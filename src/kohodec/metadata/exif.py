@@ -128,6 +128,8 @@ def tags_of(exif: Image.Exif) -> dict[int, Any]:
 def block_to_write(metadata: Metadata) -> bytes:
     """Return the picture's EXIF with its orientation, in the prefixed form that Pillow takes."""
     block, orientation = metadata.get(sections.EXIF, b""), sections.orientation_of(metadata)
+    if not block and orientation == 1:
+        return b""
     try:
         exif = parse(block)
         # Maker notes hold offsets into the block, so it is rebuilt only when it must change.

@@ -102,7 +102,10 @@ def _palette(image: Image.Image) -> np.ndarray:
 def _key_to_alpha(pixels: np.ndarray, key: int | tuple[int, ...]) -> np.ndarray:
     """A key would not survive lossy coding, which moves colours onto it and off it."""
     bands = np.atleast_3d(pixels * np.uint8(255) if pixels.dtype == bool else pixels)
-    opaque = (bands != np.array(key)).any(axis=2)
+    colour = np.array(key)
+    if bands.dtype == np.uint8 and colour.max() > 255:
+        colour >>= 8  # Pillow has cut a 16-bit PNG's pixels to 8 bits, and not its key.
+    opaque = (bands != colour).any(axis=2)
     return np.dstack([bands, opaque * bands.dtype.type(np.iinfo(bands.dtype).max)])
 
 

@@ -26,9 +26,12 @@ def check_policy(policy: str) -> None:
 def apply_policy(picture: Picture, policy: str) -> tuple[Picture, list[str]]:
     """Return the picture with the metadata that `policy` keeps, and names for the rest."""
     check_policy(policy)
+    if policy == "all":
+        return picture, []
     dropped: set[str] = set()
     series = [
-        replace(one, metadata=_select(one.metadata, policy, dropped)) for one in picture.series
+        replace(one, metadata=_select(one.metadata, policy, dropped)) if one.metadata else one
+        for one in picture.series
     ]
     metadata = _select(picture.metadata, policy, dropped)
     return Picture(series, metadata), sorted(dropped, key=str.lower)
@@ -38,7 +41,7 @@ def _select(metadata: Metadata, policy: str, dropped: set[str]) -> Metadata:
     """Sections are kept by name, so one that is not listed here is dropped."""
     kept = {}
     for name, content in metadata.items():
-        if policy == "all" or name in _NEEDED_TO_SHOW or (policy, name) == ("safe", sections.DPI):
+        if name in _NEEDED_TO_SHOW or (policy, name) == ("safe", sections.DPI):
             kept[name] = content
         elif (policy, name) == ("safe", sections.EXIF):
             from kohodec.metadata import exif
