@@ -12,7 +12,7 @@ from typing import Annotated
 
 import typer
 
-from kohodec.cli import compare, compress, decompress, experiments, info, verify
+from kohodec.cli import compare, compress, decompress, experiments, info, train, verify
 from kohodec.cli.console import complain
 from kohodec.errors import KohodecError
 from kohodec.jobs.task import explain
@@ -23,6 +23,7 @@ for command in (
     decompress.decompress,
     info.info,
     verify.verify,
+    train.train,
     compare.compare,
     experiments.experiments,
 ):

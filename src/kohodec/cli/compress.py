@@ -70,10 +70,7 @@ def compress(
         ),
     ] = None,
     frame: options.Frame = None,
-    axes: Annotated[
-        str | None,
-        option("--axes", panel=FILES, metavar="ZYX", help="The axes of the arrays in .npy files."),
-    ] = None,
+    axes: options.Axes = None,
     skip_if_larger: Annotated[
         bool,
         option("--skip-if-larger", panel=FILES, help="Copy a source that would grow, unchanged."),

@@ -69,6 +69,10 @@ Frame = Annotated[
         help="Take only this frame of an animation, or page of a stack, counted from 0.",
     ),
 ]
+Axes = Annotated[
+    str | None,
+    option("--axes", panel=FILES, metavar="ZYX", help="The axes of the arrays in .npy files."),
+]
 Jobs = Annotated[
     int | None,
     option(
