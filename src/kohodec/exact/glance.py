@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 _ROWS = 48
 _STRETCH = 64
-_LEAST_FLAT = 0.35
+# Most photos stop at the first test: few of their samples are flat both here and a little further.
+_APART, _LEAST_PLAIN = 8, 0.13
 _LEAST_JUMP = 4  # Or else a photo of few levels is full of cliffs.
 # Of all changes of colour, cliffs are at most 5% in photos, scans and renders on plain ground.
 _LEAST_CLIFFS = 0.07
@@ -24,7 +25,7 @@ def glance(pixels: NDArray[Any]) -> Glance:
     stride = len(pixels) // _ROWS | 1  # Odd, so as not to keep in step with lines or blocks.
     rows = pixels[stride // 2 :: stride]
     equal = rows[:, 1:] == rows[:, :-1]
-    if np.count_nonzero(equal) <= _LEAST_FLAT * equal.size:
+    if np.count_nonzero(equal[:, _APART:] & equal[:, :-_APART]) <= _LEAST_PLAIN * equal.size:
         return Glance(0, False)
     bands = np.ascontiguousarray(rows.transpose(2, 0, 1), np.int32)
     steps = np.abs(bands[..., 1:] - bands[..., :-1]).max(0)

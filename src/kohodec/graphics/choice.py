@@ -20,6 +20,7 @@ _COSINES = np.cos(np.pi / _SIDE * np.outer(np.arange(_SIDE), np.arange(_SIDE) + 
 _COSINES[0] /= np.sqrt(2)
 _TRANSFORM = np.kron(_COSINES, _COSINES)[1:].T.astype(np.float32)  # The mean is predicted.
 _BLOCK_BITS = 2
+_TEXT_FLAT, _TEXT_CONTRAST = 0.4, 1 / 6
 _LEAST_SWITCH_BITS = 400  # What a second layer must save to be worth its boxes and flags.
 
 
@@ -30,22 +31,20 @@ class Outlook(NamedTuple):
 
 def outlook(sheet: Sheet, peak: int, step: float) -> Outlook:
     """Judge the mixture codec by a cosine transform, which is far cheaper than trying it."""
-    rows, columns = sheet.grid
-    height, width = sheet.pixels.shape
-    pixels = np.pad(sheet.pixels, ((0, -height % BLOCK), (0, -width % BLOCK)), "edge")
-    blocks = pixels.reshape(rows, BLOCK, columns, BLOCK)
-    busy = (blocks != blocks[:, :1, :, :1]).any(1).any(2)
-    colours = blocks.transpose(0, 2, 1, 3)[busy]
-    bands = np.array(
-        [colours >> sheet.depth * band & (1 << sheet.depth) - 1 for band in range(sheet.bands)],
-        np.float32,
-    ).reshape(sheet.bands, -1, BLOCK, BLOCK)
     result = Outlook(np.zeros(sheet.grid), np.zeros(sheet.grid, np.bool_))
-    result.costs[busy] = _transform_costs(bands / np.float32(step)) * step**2
-    result.costs[...] += PRICE * step**2 * _BLOCK_BITS
-    is_flat = (colours[..., 1:] == colours[..., :-1]).mean((1, 2)) > 0.4
-    result.is_text[busy] = is_flat & (np.ptp(bands, (2, 3)).max(0) > peak / 6)
-    return result
+    shifts = sheet.depth * np.arange(sheet.bands, dtype=np.uint32)[:, None, None, None]
+    for row in range(sheet.grid[0]):
+        pixels = sheet.pixels[row * BLOCK : (row + 1) * BLOCK]
+        pixels = np.pad(pixels, [(0, -side % BLOCK) for side in pixels.shape], "edge")
+        blocks = pixels.reshape(BLOCK, -1, BLOCK)
+        busy = (blocks != blocks[:1, :, :1]).any(0).any(1)
+        colours = blocks.swapaxes(0, 1)[busy]
+        bands = (colours >> shifts & (1 << sheet.depth) - 1).astype(np.float32)
+        result.costs[row, busy] = _transform_costs(bands / np.float32(step))
+        is_flat = (colours[..., 1:] == colours[..., :-1]).mean((1, 2)) > _TEXT_FLAT
+        is_steep = np.ptp(bands, (2, 3)).max(0) > _TEXT_CONTRAST * peak
+        result.is_text[row, busy] = is_flat & is_steep
+    return result._replace(costs=(result.costs + PRICE * _BLOCK_BITS) * step**2)
 
 
 def _transform_costs(bands: NDArray[np.float32]) -> NDArray[np.float32]:

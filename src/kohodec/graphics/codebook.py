@@ -16,9 +16,9 @@ Floats = NDArray[np.float32]
 
 _MOST_NEURONS = 1024
 _ROUNDS = 8
-# What one more colour costs, and how much of a colour's plain code length a new pixel pays.
-_NEURON_BITS = 150
-_LENGTH_SHARE = 1.0
+_COMMONEST = 4096
+_NEURON_BITS = 150  # What the pattern coder spends on getting to know one more colour.
+_KIN = 16  # When growing, a colour speaks for this many pixels of shades that are yet to come.
 
 
 class Tally(NamedTuple):
@@ -27,33 +27,57 @@ class Tally(NamedTuple):
     new_pixels: Floats
 
 
+class _Contest(NamedTuple):
+    winners: NDArray[np.intp]
+    runners_up: NDArray[np.intp]
+    margins: Floats  # How much less a pixel costs with the winner.
+
+
 def nearest_colours(tally: Tally, price: float) -> Floats:
     """Return the codebook's colour for each colour of the tally."""
     if not len(tally.colours):
         return tally.colours
+    sample = _sample(tally)
     neurons = np.empty((tally.colours.shape[1], _MOST_NEURONS), np.float32)
-    scratch = np.empty(_MOST_NEURONS, np.float32)
-    order = np.argsort(-tally.pixels, kind="stable")
-    count = _grow(tally.colours[order], tally.pixels[order], price, neurons, scratch)
+    count = _grow(sample.colours, sample.pixels, price, neurons, np.empty_like(neurons[0]))
     neurons, charges = neurons[:, :count].copy(), np.zeros(count, np.float32)
-    winners, margins = np.empty(len(order), np.intp), np.empty(len(order), np.float32)
-    rivals = np.empty_like(winners)
-    urgency = tally.new_pixels / tally.pixels
     for _ in range(_ROUNDS):
-        _compete(tally.colours, urgency, neurons, charges, scratch, winners, rivals, margins)
-        count = neurons.shape[1]
-        won = np.bincount(winners, tally.pixels, count)
-        worth = np.bincount(winners, margins * tally.pixels, count)
-        # Of two that stand in for one another, only the lesser goes in one round.
-        needed = np.zeros(count, np.bool_)
-        needed[rivals[worth[winners] < np.minimum(worth[rivals], price * _NEURON_BITS)]] = True
-        kept = (won > 0) & (needed | (worth >= min(price * _NEURON_BITS, worth.max())))
-        sums = [np.bincount(winners, band * tally.pixels, count) for band in tally.colours.T]
-        neurons = np.ascontiguousarray(np.rint(np.array(sums)[:, kept] / won[kept]), np.float32)
-        uses = np.bincount(winners, tally.new_pixels, count)[kept] + 1
-        charges = (price * _LENGTH_SHARE * np.log2(uses.sum() / uses)).astype(np.float32)
-    _compete(tally.colours, urgency, neurons, charges, scratch, winners, rivals, margins)
-    return neurons.T[winners]
+        neurons, charges = _learn(sample, _contest(sample, neurons, charges), len(charges), price)
+    return neurons.T[_contest(tally, neurons, charges).winners]
+
+
+def _sample(tally: Tally) -> Tally:
+    """Return the commonest colours in order, and then a few that stand for all the others."""
+    order = np.argsort(-tally.pixels, kind="stable")
+    stride = len(order) // _COMMONEST + 1
+    chosen = np.concatenate([order[:_COMMONEST], order[_COMMONEST::stride]])
+    sample = Tally(*(field[chosen] for field in tally))
+    sample.pixels[_COMMONEST:] *= stride
+    sample.new_pixels[_COMMONEST:] *= stride
+    return sample
+
+
+def _contest(tally: Tally, neurons: Floats, charges: Floats) -> _Contest:
+    count, novelty = len(tally.colours), tally.new_pixels / tally.pixels
+    contest = _Contest(np.empty(count, np.intp), np.empty(count, np.intp), np.empty_like(novelty))
+    _compete(tally.colours, novelty, neurons, charges, np.empty_like(charges), *contest)
+    return contest
+
+
+def _learn(tally: Tally, contest: _Contest, count: int, price: float) -> tuple[Floats, Floats]:
+    """Move neurons to the mean of what they won, drop idle ones, and charge rare ones more."""
+    winners, runners_up, margins = contest
+    won = np.bincount(winners, tally.pixels, count)
+    worth = np.bincount(winners, margins * tally.pixels, count)
+    upkeep = min(price * _NEURON_BITS, worth.max())
+    # Of two that stand in for one another, only the lesser goes in one round.
+    needed = worth >= upkeep
+    needed[runners_up[worth[winners] < np.minimum(worth[runners_up], upkeep)]] = True
+    kept = needed & (won > 0)
+    sums = np.array([np.bincount(winners, band * tally.pixels, count) for band in tally.colours.T])
+    neurons = np.ascontiguousarray(np.rint(sums[:, kept] / won[kept]), np.float32)
+    uses = np.bincount(winners, tally.new_pixels, count)[kept] + 1
+    return neurons, (price * np.log2(uses.sum() / uses)).astype(np.float32)
 
 
 @kernel
@@ -66,7 +90,7 @@ def _grow(colours: Floats, pixels: Floats, price: float, neurons: Floats, costs:
         error = np.float32(np.inf)
         for neuron in range(count):
             error = min(error, costs[neuron])
-        if count < neurons.shape[1] and error * (pixels[i] + 16) > price * _NEURON_BITS:
+        if count < neurons.shape[1] and error * (pixels[i] + _KIN) > price * _NEURON_BITS:
             for band in range(colours.shape[1]):
                 neurons[band, count] = colours[i, band]
             count += 1
@@ -84,19 +108,19 @@ def _add_distances(colour: Floats, neurons: Floats, costs: Floats) -> None:
 @kernel
 def _compete(
     colours: Floats,
-    urgency: Floats,
+    novelty: Floats,
     neurons: Floats,
     charges: Floats,
     costs: Floats,
     winners: NDArray[np.intp],
-    rivals: NDArray[np.intp],
+    runners_up: NDArray[np.intp],
     margins: Floats,
 ) -> None:
     """Find each colour's two cheapest neurons, and the difference in their costs for a pixel."""
     count = len(charges)
     for i in range(len(colours)):
         for neuron in range(count):
-            costs[neuron] = urgency[i] * charges[neuron]
+            costs[neuron] = novelty[i] * charges[neuron]
         _add_distances(colours[i], neurons, costs[:count])
         winner = rival = 0
         least = second = np.float32(1e20)
@@ -105,4 +129,4 @@ def _compete(
                 rival, second = neuron, costs[neuron]
                 if second < least:
                     winner, rival, least, second = rival, winner, second, least
-        winners[i], rivals[i], margins[i] = winner, rival, second - least
+        winners[i], runners_up[i], margins[i] = winner, rival, second - least

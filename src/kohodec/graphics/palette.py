@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kohodec.exact.sheet import BLOCK, Blocks, Sheet
+from kohodec.exact.sheet import BLOCK, Blocks, Sheet, pixels_of
 from kohodec.graphics.codebook import Tally, nearest_colours
 
 
@@ -20,13 +20,15 @@ class Painting(NamedTuple):
 class Runs:
     """A sheet as runs of one colour, which are some ten times fewer than its pixels."""
 
-    def __init__(self, sheet: Sheet, marks: NDArray[np.uint16]) -> None:
-        """`marks` are the sheet's new patterns. No run crosses the edge of a block."""
+    def __init__(self, sheet: Sheet, marks: NDArray[np.uint16], photos: Blocks) -> None:
+        """`marks` are the sheet's new patterns. The pixels of `photos` are not kept."""
         self._sheet = sheet
         pixels = sheet.pixels
         starts = np.empty(pixels.shape, np.bool_)
         np.not_equal(pixels[:, 1:], pixels[:, :-1], starts[:, 1:])
-        starts[:, ::BLOCK] = True
+        if photos.any():
+            starts &= pixels_of(~photos, *pixels.shape)
+        starts[:, ::BLOCK] = True  # So that each run lies in one block.
         places = np.flatnonzero(starts)
         rows, columns = np.divmod(places, pixels.shape[1])
         self._lengths = np.diff(places, append=pixels.size)
@@ -35,7 +37,7 @@ class Runs:
         self._is_new = marks[rows, columns // BLOCK] >> columns % BLOCK & 1
 
     def repainted(self, price: float, left_out: Blocks) -> Painting:
-        """Fit a codebook to all blocks but those `left_out`, which keep their pixels."""
+        """Fit a codebook to all blocks that are not `left_out`, and repaint them."""
         sheet, chosen = self._sheet, ~left_out.reshape(-1)[self._blocks]
         distinct, which = np.unique(self._colours[chosen], return_inverse=True)
         shifts = sheet.depth * np.arange(sheet.bands, dtype=np.uint32)

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from kohodec.coding.hidden import fill_hidden
 from kohodec.exact.sheet import BLOCK, Blocks, pixels_of
 from kohodec.exact.streams import split_part, with_length
 from kohodec.exact.tile import Box, window_of
+from kohodec.graphics.filling import fill_hidden
 from kohodec.mixture import tile as mixture
 from kohodec.mixture.network import Network
 from kohodec.mixture.seams import mend_seam

@@ -93,15 +93,15 @@ class _Encoder:
         self.pixels, self.peak, self.settings, self.network = pixels, peak, settings, network
         self.price = choice.PRICE * settings.step**2
         self.sheet = _sheet_of(pixels, peak)
-        self.marks = survey.new_patterns(self.sheet)
-        self.runs = Runs(self.sheet, self.marks)
+        marks = survey.new_patterns(self.sheet)
+        self.recorded = survey.recorded_blocks(marks)
+        self.recorded &= survey.is_mixed(self.recorded)
+        self.runs = Runs(self.sheet, marks, self.recorded)
 
     def candidates(self) -> Iterator[_Candidate]:
         """Yield the ways to split the tile that may be the cheapest."""
         outlook = choice.outlook(self.sheet, self.peak, self.settings.step)
-        photos = survey.recorded_blocks(self.marks)
-        photos &= survey.is_mixed(photos)
-        least = np.inf
+        photos, least = self.recorded, np.inf
         painting = self.runs.repainted(self.price, photos)
         if trial := patterns.draft(painting.sheet, photos):
             costs = painting.errors + self.price * choice.block_bits(trial)
