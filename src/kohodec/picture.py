@@ -17,6 +17,8 @@ from kohodec.errors import InputError
 #: The types of sample that can be stored. Their order is part of the format.
 DTYPES = tuple(map(np.dtype, ("u1", "u2", "i2", "bool", "f2", "f4", "f8")))
 
+MOST_BANDS = 1 << 16
+
 #: The axes of an array that is a single page as it stands.
 ONE_PAGE = ("YX", "YXC", "YXS")
 
@@ -61,6 +63,10 @@ def check_axes(shape: tuple[int, ...], axes: str | None) -> str:
             f"axes={axes!r} does not fit shape {shape}: give one capital letter for each axis, "
             "with one Y and one X"
         )
+    if has_bands(axes) and shape[-1] > MOST_BANDS:
+        raise InputError(
+            f"a page may have {MOST_BANDS:,} bands; name the last axis Z to store more"
+        )
     return axes
 
 
@@ -80,7 +86,7 @@ class Series:
     """An array of pages, which need not all be in memory.
 
     `read_page(number)` returns an array of `page_shape`, in any memory layout or byte order. The
-    codec calls it from one thread, in rising order, and may go through the pages more than once.
+    codec calls it from one thread, in rising order, and may start again from any page.
     """
 
     shape: tuple[int, ...]

@@ -54,6 +54,7 @@ def sound_files(classic_methods):
         (Picture.of(small > 99), Options()),
         (Picture.of(deep), Options(effort=5)),
         (Picture.of(deep), Options(quality=60)),
+        (Picture.of(deep), Options(psnr=85)),
         (Picture.of(small * np.uint16(257)), Options()),
         (Picture.of(floats), Options()),
         (Picture.of(floats.round()), Options()),

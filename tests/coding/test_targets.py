@@ -27,6 +27,13 @@ def test_a_psnr_of_deep_data_is_reached_over_its_range(dtype, target):
     assert same_bits(array, decoded) or psnr(array, decoded, np.ptp(array.astype(float))) >= target
 
 
+def test_targets_near_to_exact_are_met_by_rounding():
+    image = photo(200, 200)
+    assert 56 <= psnr(image, kohodec.decode(kohodec.encode(image, psnr=56))) < 56.5
+    size = len(kohodec.encode(image, lossless=True)) * 94 // 100
+    assert 0.97 * size <= len(kohodec.encode(image, size=size)) <= size
+
+
 def test_hidden_colour_does_not_count_towards_a_psnr():
     image = cut_out(255)
     decoded, shown = kohodec.decode(kohodec.encode(image, psnr=33, alpha=True)), image[..., 3] > 0

@@ -89,7 +89,7 @@ def test_errors_name_the_cause(data, message):
         claim((30_000, 30_000), pages=[(pack_numbers(400, 400), [Tile(0, b"")])]),
         claim((1 << 62, 9, 9), "ZYX"),
         claim((1 << 29, 1, 1), "ZYX"),
-        claim((9, 9, 1 << 50), "YXC"),
+        claim((1, 1, 1 << 29), "YXC"),
         claim((9, 9), sections=(SectionEntry(0, 0, "xmp", 1 << 40, 9),), body=bytes(13)),
         claim((9, 9), sections=(SectionEntry(0, 0, "xmp", 1 << 26, 1 << 26),)),
     ],

@@ -1,12 +1,16 @@
 """How a page is cut into tiles."""
 
 import functools
+import math
 from itertools import pairwise
 from typing import NamedTuple
 
 UNIT = 64  # Tiles start on multiples of this.
 USUAL_SIDE = 512
 LONGEST_SIDE = 4096
+
+_BATCH_SAMPLES = 1 << 21  # For each thread.
+_MOST_BATCHED = 256
 
 
 class Box(NamedTuple):
@@ -53,6 +57,11 @@ def fewest_parts(side: int) -> int:
 def parts_of(side: int, wanted: int) -> int:
     """Return into how many parts to cut a side so that they come nearest to a wanted length."""
     return max((side + wanted // 2) // wanted, fewest_parts(side))
+
+
+def pages_at_once(page_shape: tuple[int, ...], threads: int) -> int:
+    """Return how many pages keep threads busy: one, if it has tiles enough to share."""
+    return max(threads * min(_BATCH_SAMPLES // math.prod(page_shape), _MOST_BATCHED), 1)
 
 
 @functools.lru_cache(16)

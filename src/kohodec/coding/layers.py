@@ -20,6 +20,9 @@ class Source(NamedTuple):
     layer: Layer
     samples: np.ndarray
 
+    def remapped(self, mapping: Mapping) -> "Source":
+        return Source(self.layer._replace(mapping=mapping), self.samples)
+
 
 def _source(samples: np.ndarray, mapping: Mapping, first_band: int = 0) -> Source:
     return Source(Layer(first_band, samples.shape[2], mapping), samples)
@@ -62,13 +65,35 @@ def lossy_mapping(dtype: np.dtype, low: float, high: float) -> Whole | Real | No
     return Real(DIGIT_TOP, 0, step, low) if np.finfo(np.float64).tiny < step < math.inf else None
 
 
+def fine_mapping(dtype: np.dtype, low: float, span: float, step: float) -> Real | None:
+    """Return the mapping that rounds to any step, or None if the type is no finer than that."""
+    if dtype.kind == "f":
+        finest = max(span * float(np.finfo(dtype).eps), float(np.finfo(np.float64).tiny))
+    else:
+        finest = 1
+    return Real(max(round(span / step), 1), 0, step, low) if step > finest else None
+
+
 def lossy_layers(samples: np.ndarray, mapping: Whole | Real) -> list[Source] | None:
     """Return a layer to code with loss and any overlay, or None if no table holds all its NaNs."""
-    if isinstance(mapping, Whole):
+    if samples.dtype.kind != "f":
         return [_source(samples, mapping)]
     apart = distinct_keys(samples, DIGIT_TOP, lambda strip: ~np.isfinite(strip))
     return None if apart is None else _with_overlay(samples, mapping, apart)
 
 
-def _with_overlay(samples: np.ndarray, mapping: Real, apart: np.ndarray) -> list[Source]:
+def _with_overlay(samples: np.ndarray, mapping: Mapping, apart: np.ndarray) -> list[Source]:
     return [_source(samples, mapping)] + [_source(samples, Overlay(apart))] * bool(len(apart))
+
+
+def without_hidden(page: np.ndarray) -> np.ndarray:
+    """Return a page with alpha as it is if it hides one colour at most, else with zeros hidden."""
+    clear = page[..., -1:] == 0
+    if not clear.any():
+        return page
+    first = page[np.unravel_index(clear.argmax(), clear.shape[:2])]
+    if not any(
+        (clear[..., 0] & (page[..., band] != first[band])).any() for band in range(len(first))
+    ):
+        return page
+    return np.where(clear, page.dtype.type(0), page)

@@ -4,8 +4,9 @@
 result on every machine: its only float steps are single IEEE operations.
 """
 
+import functools
 from dataclasses import dataclass
-from typing import ClassVar, Self, TypeAlias
+from typing import Any, ClassVar, Self, TypeAlias
 
 import numpy as np
 
@@ -27,8 +28,11 @@ def code_type(top: int) -> np.dtype:
     return np.min_scalar_type(top)
 
 
-def limits_of(dtype: np.dtype) -> tuple[int, int]:
-    """Return the least and greatest value of an integer or bool type."""
+@functools.cache
+def limits_of(dtype: np.dtype) -> tuple[Any, Any]:
+    """Return the least and greatest finite value of a type, as Python numbers."""
+    if dtype.kind == "f":
+        return float(np.finfo(dtype).min), float(np.finfo(dtype).max)
     return (0, 1) if dtype.kind == "b" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
 
 
@@ -72,7 +76,7 @@ class Whole:
 
 @dataclass(frozen=True, slots=True)
 class Real:
-    """Floats: `sample = (first + code) * step + origin` in float64, clipped to finite values."""
+    """`sample = (first + code) * step + origin` in float64, then the type's nearest value."""
 
     NUMBER: ClassVar[int] = 1
 
@@ -92,12 +96,13 @@ class Real:
         return codes.astype(code_type(self.top), order="C")
 
     def to_samples(self, codes: np.ndarray, dtype: np.dtype) -> np.ndarray:
-        greatest = float(np.finfo(dtype).max)
         with np.errstate(all="ignore"):
             samples = np.add(codes, self.first, dtype=np.float64)
             samples *= self.step
             samples += self.origin
-            return samples.clip(-greatest, greatest, out=samples).astype(dtype)
+            if dtype.kind != "f":
+                np.rint(samples, out=samples)
+            return samples.clip(*limits_of(dtype), out=samples).astype(dtype)
 
     def pack(self) -> bytes:
         whole = pack_numbers(self.top) + pack_signed(self.first)
@@ -107,7 +112,7 @@ class Real:
     def parse(cls, fields: Fields, dtype: np.dtype) -> Self:
         top, first = fields.within(1, 1 << 52, "the top code"), fields.signed()
         step, origin = fields.real(), fields.real()
-        if dtype.kind != "f" or abs(first) > 1 << 52 or not np.isfinite([step, origin]).all():
+        if abs(first) > 1 << 52 or not np.isfinite([step, origin]).all():
             raise damaged("a page's scale does not fit its samples")
         return cls(top, first, step, origin)
 

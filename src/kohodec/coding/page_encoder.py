@@ -8,8 +8,14 @@ import numpy as np
 from kohodec.coding.assembly import mend_seams, new_canvases, samples_of
 from kohodec.coding.distortion import Distortion, colours_of, page_distortion, with_bands
 from kohodec.coding.grid import USUAL_SIDE, Box, parts_of
-from kohodec.coding.hidden import fill_hidden, without_hidden
-from kohodec.coding.layers import Source, exact_layer, lossy_layers, rounded_layers
+from kohodec.coding.layers import (
+    Source,
+    exact_layer,
+    fine_mapping,
+    lossy_layers,
+    rounded_layers,
+    without_hidden,
+)
 from kohodec.coding.layout import Layout
 from kohodec.coding.mappings import DIGIT_TOP, Overlay, split_digits
 from kohodec.coding.recipe import Recipe
@@ -18,6 +24,7 @@ from kohodec.coding.tile_choice import LossyCoder, exact_tile
 from kohodec.container.header import HASH_BYTES
 from kohodec.container.pages import Mode, Tile, pack_page
 from kohodec.graphics import detect
+from kohodec.graphics.filling import fill_hidden
 from kohodec.mixture.quality import least_step
 from kohodec.mixture.tile import Settings, seam_strength
 from kohodec.native.threads import run_parallel
@@ -26,6 +33,8 @@ Value = TypeVar("Value")
 
 # A drawn page larger than any screen keeps the usual tiles, for the sake of regions and threads.
 _LARGEST_SCREEN = 1 << 24
+# Nearer to one level than this, rounding the samples is as good as the mixture coder, and quicker.
+_LEAST_MIXTURE_STEP = 1.5
 
 
 class CodedPage(NamedTuple):
@@ -89,22 +98,30 @@ class PageEncoder:
         lossy = self.recipe.lossy
         if lossy is None or self.may_be_mask or (sources := self._lossy_sources) is None:
             return self.exact
-        step = coarseness * lossy.mapping.top
-        if step < least_step(lossy.mapping.top):
-            return self.rounded(coarseness * self.recipe.span / 2, measure)
-        settings = Settings(step, self.recipe.effort, lossy.tune)
-        coder = LossyCoder(settings, lossy.network, self.is_graphic)
-        coded = self._code(sources + self._alpha, coder, measure)
-        if self.recipe.alpha and (self.is_graphic or not coded.needs_network):
+        step, coder = coarseness * lossy.mapping.top, None
+        if step >= max(least_step(lossy.mapping.top), _LEAST_MIXTURE_STEP):
+            settings = Settings(step, self.recipe.effort, lossy.tune)
+            coder = LossyCoder(settings, lossy.network, self.is_graphic)
+        else:
+            dtype, low, span = self.recipe.dtype, lossy.mapping.origin, self.recipe.span
+            if (mapping := fine_mapping(dtype, low, span, coarseness * span)) is None:
+                return self._exact_where_shown
+            sources = [sources[0].remapped(mapping), *sources[1:]]
+        coded = self._code(sources + self._alpha, coder, measure, hides=self.recipe.alpha)
+
+        # A lone lossy layer has been weighed against exact tiles already, one by one.
+        if coder and not self.recipe.alpha:
+            is_exact = self.recipe.dtype.kind != "f" and not coded.needs_network
+            return self._as_exact(coded) if is_exact else coded
+        if self.is_graphic or not coded.needs_network:
             return min(self._exact_where_shown, coded, key=lambda page: page.size)
-        is_whole = self.recipe.dtype.kind != "f"
-        return self._as_exact(coded) if is_whole and not coded.needs_network else coded
+        return coded
 
     def lossy_canvas(self, box: Box) -> np.ndarray | None:
         """Return a box as the lossy coder would get it, unless the page is always kept exact."""
         if self.may_be_mask or (sources := self._lossy_sources) is None:
             return None
-        return self._canvases(sources, box.slices, is_lossy=True)[0]
+        return self._canvases(sources, box.slices, self.recipe.alpha)[0]
 
     def _as_exact(self, coded: CodedPage) -> CodedPage:
         return coded._replace(is_exact=True, distortion=Distortion(0, self.colours.size))
@@ -141,14 +158,19 @@ class PageEncoder:
         layers = [source.layer for source in sources]
         return Layout(self.page.shape, self.recipe.dtype, rows, columns, layers)
 
-    def _code(self, sources: list[Source], coder: LossyCoder | None, measure: bool) -> CodedPage:
-        """Code the first plane with `coder` if there is one, and all else exactly."""
+    def _code(
+        self, sources: list[Source], coder: LossyCoder | None, measure: bool, hides: bool = False
+    ) -> CodedPage:
+        """Code the first plane with `coder` if there is one, and all else exactly.
+
+        With `hides`, colours under full transparency may change.
+        """
         layout = self._layout(sources)
         decoded = new_canvases(layout, layout.whole) if measure else []
 
         def code_box(number: int) -> list[Tile]:
             place = layout.boxes[number].slices
-            canvases = self._canvases(sources, place, coder is not None)
+            canvases = self._canvases(sources, place, hides)
             tiles = [
                 coder.tile(canvas, plane.peak, measure)
                 if coder and canvas is canvases[0]
@@ -165,14 +187,14 @@ class PageEncoder:
         return CodedPage(layout.pack(), tiles, False, distortion)
 
     def _canvases(
-        self, sources: list[Source], place: tuple[slice, slice], is_lossy: bool
+        self, sources: list[Source], place: tuple[slice, slice], hides: bool
     ) -> list[np.ndarray]:
         """Return a fresh canvas of one box for each plane, with what will not show made cheap."""
         codes = [layer.mapping.to_codes(samples[place]) for layer, samples in sources]
         hidden = None
         if len(sources) > 1 and isinstance(sources[1].layer.mapping, Overlay):
             hidden = codes[1] != 0
-        if is_lossy and self.recipe.alpha:
+        if hides:
             clear = self.page[place][..., -1:] == 0
             hidden = clear if hidden is None else hidden | clear
         if hidden is not None and sources[0].layer.mapping.top <= DIGIT_TOP:

@@ -1,16 +1,15 @@
 """Decodes the pages of a file: one at a time, or a series into one array."""
 
 import bisect
-import functools
 import itertools
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from kohodec.coding.distortion import with_bands
 from kohodec.coding.finder import Places, find_network
-from kohodec.coding.grid import Box
+from kohodec.coding.grid import Box, pages_at_once
 from kohodec.coding.layout import parse_layout
 from kohodec.coding.page_decoder import check_samples, decode_page, decode_region
 from kohodec.container.fields import damaged
@@ -90,7 +89,7 @@ class Decoder:
         for entry, first in zip(self._reader.header.series, self._first_pages(), strict=False):
             shape = self._shape(entry)
             check_samples(page_shape(shape, entry.axes), self._max_samples)
-            read_page = functools.partial(self._page_of_series, entry, first)
+            read_page = self._page_reader(entry, first)
             series.append(Series(shape, entry.dtype, entry.axes, read_page, entry.alpha))
         picture = Picture(series)
         for section, content in self._reader.sections():
@@ -104,10 +103,25 @@ class Decoder:
     def _first_pages(self) -> list[int]:
         return [0, *itertools.accumulate(entry.page_count for entry in self._reader.header.series)]
 
-    def _page_of_series(self, entry: SeriesEntry, first: int, number: int) -> np.ndarray:
-        if not 0 <= number < entry.page_count:
-            raise InputError(f"there is no page {number}: the series has {entry.page_count}")
-        return self._page(entry, first + number, self._threads)
+    def _page_reader(self, entry: SeriesEntry, first: int) -> Callable[[int], np.ndarray]:
+        """Return a series' `read_page`. Small pages that are read in order decode side by side."""
+        count, threads = entry.page_count, self._threads or usable_cores()
+        batch = pages_at_once(entry.page_shape, threads) if threads > 1 else 1
+        ahead: dict[int, np.ndarray] = {}
+        expected = None
+
+        def read_page(number: int) -> np.ndarray:
+            nonlocal ahead, expected
+            if not 0 <= number < count:
+                raise InputError(f"there is no page {number}: the series has {count}")
+            if number == expected and number not in ahead and batch > 1:
+                numbers = range(number, min(number + batch, count))
+                pages = run_parallel(lambda n: self._page(entry, first + n, 1), numbers, threads)
+                ahead = dict(zip(numbers, pages, strict=True))
+            expected, page = number + 1, ahead.pop(number, None)
+            return self._page(entry, first + number, threads) if page is None else page
+
+        return read_page
 
     def _shape(self, entry: SeriesEntry) -> tuple[int, ...]:
         """Return the shape of a series once it is cut to the region."""

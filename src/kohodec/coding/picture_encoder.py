@@ -10,6 +10,7 @@ import numpy as np
 from kohodec.classic.settings import Classic, Progress
 from kohodec.coding import targets
 from kohodec.coding.distortion import Distortion, combined, page_distortion, with_bands
+from kohodec.coding.grid import pages_at_once
 from kohodec.coding.options import DEFAULT_QUALITY, Options
 from kohodec.coding.page_encoder import CodedPage, PageEncoder
 from kohodec.coding.recipe import recipe_for
@@ -20,9 +21,6 @@ from kohodec.container.writer import file_parts
 from kohodec.errors import InputError
 from kohodec.native.threads import run_parallel, usable_cores
 from kohodec.picture import ONE_PAGE, Picture, Series
-
-# Each thread gets about this many samples' worth of small pages at a time.
-_BATCH_SAMPLES = 1 << 21
 
 
 class Outcome(NamedTuple):
@@ -106,7 +104,7 @@ class Encoder:
         threads = self._threads or usable_cores()
         for series, recipe in zip(self._picture.series, self._recipes, strict=True):
             pages = (_checked_page(series, number) for number in range(series.page_count))
-            count = max(threads * (_BATCH_SAMPLES // math.prod(series.page_shape)), 1)
+            count = pages_at_once(series.page_shape, threads)
             while batch := list(itertools.islice(pages, count)):
                 within = 1 if len(batch) >= threads else threads
                 encoders = [PageEncoder(page, recipe, within) for page in batch]

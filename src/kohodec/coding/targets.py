@@ -26,6 +26,9 @@ _SAMPLE_SHARE = 1 / 10
 _MOST_PATCHES = 256
 _GOLDEN = (math.sqrt(5) - 1) / 2
 
+# Whole samples with a smaller root-mean-square error save under 1% on exact ones.
+_NEGLIGIBLE_ERROR = 0.3
+
 # With this many bits for a sample, an exact file may fit.
 _ROOMY_BITS = 2
 
@@ -51,6 +54,9 @@ def at_psnr(encoder: PageEncoder, psnr: float) -> CodedPage:
         coded = on.lossy(math.exp(-fineness), measure=True)
         return coded.distortion.psnr - psnr, coded
 
+    allowed_error = encoder.recipe.span * 10 ** (-psnr / 20)
+    if encoder.recipe.dtype.kind != "f" and allowed_error < _NEGLIGIBLE_ERROR:
+        return encoder.exact
     # The error of a photo is about a fifth of the step.
     guess, bounds = Guess(psnr * math.log(10) / 20 - math.log(5), 7), (-_COARSEST, -_FINEST)
     if sample := _sample_of(encoder):

@@ -10,19 +10,6 @@ from kohodec.native.bits import as_int
 from kohodec.native.jit import kernel
 
 
-def without_hidden(page: np.ndarray) -> np.ndarray:
-    """Return a page with alpha as it is if it hides one colour at most, else with zeros hidden."""
-    clear = page[..., -1:] == 0
-    if not clear.any():
-        return page
-    first = page[np.unravel_index(clear.argmax(), clear.shape[:2])]
-    if not any(
-        (clear[..., 0] & (page[..., band] != first[band])).any() for band in range(len(first))
-    ):
-        return page
-    return np.where(clear, page.dtype.type(0), page)
-
-
 def fill_hidden(canvas: np.ndarray, hidden: np.ndarray) -> None:
     """Fill `(height, width, bands)` where `hidden`, which has as many bands or one, is true."""
     if not hidden.any():
