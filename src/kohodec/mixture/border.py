@@ -1,8 +1,8 @@
 """The decoded samples around a block, which its neurons predict it from.
 
-A border is two lines deep. It runs along the top from the corner, and down the left, in units:
-the mean of as many samples as the block is reduced by. Its 64 values are, for each distance from
-the corner: far and near line above, then far and near line to the left.
+A border is two lines deep. It runs along the top from the corner, and down the left, in units. A
+unit of several samples is the mean of two, a quarter and three quarters of the way along it. For
+each distance from the corner come the far and near line above, then those to the left.
 """
 
 import numpy as np
@@ -29,13 +29,10 @@ _TOUCHING = np.array(
 )
 _READ = -(np.arange(64) < [[SMALL_BORDER], [LARGE_BORDER]]).astype(np.int16)
 
-_sum_neighbours = simd.shuffler(lambda lanes: range(0, lanes, 2))
-_other_neighbours = simd.shuffler(lambda lanes: range(1, lanes, 2))
-
 
 @inline
-def _pair_sums(values: simd.Vector) -> simd.Vector:
-    return _sum_neighbours(values, values) + _other_neighbours(values, values)
+def _middle(first: simd.Vector, second: simd.Vector) -> simd.Vector:
+    return first + second + 1 >> 1
 
 
 @inline
@@ -45,15 +42,13 @@ def _line_above(samples: np.ndarray, row: int, column: int, shift: int) -> simd.
     if shift == 0:
         return simd.load(samples, start, 16)
     if shift == 1:
-        sums = simd.dot_pairs(simd.load(samples, start, 32), simd.splat(1, np.int16, 32))
-    elif shift == 2:
-        sums = _pair_sums(
-            simd.dot_pairs(simd.load(samples, start, 64), simd.splat(1, np.int16, 64))
-        )
-    else:
-        twos = simd.dot_pairs(simd.load(samples, start, 128), simd.splat(1, np.int16, 128))
-        sums = _pair_sums(_pair_sums(twos))
-    return simd.convert(sums + (1 << shift >> 1) >> shift, np.int16)
+        twos = simd.load(samples, start, 32)
+        return _middle(simd.take(twos, 0, 16, 2), simd.take(twos, 1, 16, 2))
+    if shift == 2:
+        fours = simd.load(samples, start, 64)
+        return _middle(simd.take(fours, 1, 16, 4), simd.take(fours, 3, 16, 4))
+    eights = simd.load(samples, start, 128)
+    return _middle(simd.take(eights, 2, 16, 8), simd.take(eights, 6, 16, 8))
 
 
 @inline
@@ -70,12 +65,9 @@ def _lines_to_the_left(samples: np.ndarray, row: int, column: int, shift: int) -
     """Return the units of both columns, far and near in turn."""
     if shift == 0:
         return _pairs_to_the_left(samples, row, column, as_int(1))
-    sums = simd.splat(1 << shift >> 1, np.int32, 32)
-    for offset in range(1 << shift):
-        sums += simd.convert(
-            _pairs_to_the_left(samples, row + offset, column, 1 << shift), np.int32
-        )
-    return simd.convert(sums >> shift, np.int16)
+    unit = 1 << shift
+    first = _pairs_to_the_left(samples, row + (unit >> 2), column, unit)
+    return _middle(first, _pairs_to_the_left(samples, row + (3 * unit >> 2), column, unit))
 
 
 @inline

@@ -7,7 +7,11 @@ mixed by a matrix of the encoder's choice, whose columns also set each plane's r
 import numpy as np
 from numpy.typing import NDArray
 
-from kohodec.mixture.workspace import SAMPLE_LIMIT, SIDE, TOP
+from kohodec.mixture.canvas import Box, Canvas
+from kohodec.mixture.geometry import CELL
+from kohodec.mixture.lanes import round_to_samples
+from kohodec.mixture.smoothing import repeat_edges, smooth_rows
+from kohodec.mixture.workspace import SAMPLE_LIMIT, SIDE, TOP, fill_superblocks
 from kohodec.native import simd
 from kohodec.native.jit import inline, kernel
 
@@ -23,17 +27,10 @@ def shift_for(peak: int) -> int:
     return SAMPLE_LIMIT.bit_length() - max(peak.bit_length(), 1)
 
 
-@inline
-def _to_plane(values: simd.Vector) -> simd.Vector:
-    clipped = simd.minimum(simd.maximum(values, -SAMPLE_LIMIT), SAMPLE_LIMIT)
-    rounded = simd.convert(clipped + (SAMPLE_LIMIT + 0.5), np.int32) - SAMPLE_LIMIT
-    return simd.convert(rounded, np.int16)
-
-
 @kernel
 def split_bands(
-    canvas: NDArray[np.unsignedinteger],
-    box: tuple[int, int, int, int],
+    canvas: Canvas,
+    box: Box,
     centre: int,
     matrix: NDArray[np.float32],
     planes: NDArray[np.int16],
@@ -46,7 +43,9 @@ def split_bands(
             if canvas.shape[2] == 1:
                 grey = simd.convert(simd.load(canvas, (top + y, left + x), RUN), np.float32)
                 simd.store(
-                    planes, (0, TOP + y, SIDE + x), _to_plane((grey - centre) * matrix[0, 0])
+                    planes,
+                    (0, TOP + y, SIDE + x),
+                    round_to_samples((grey - centre) * matrix[0, 0], SAMPLE_LIMIT),
                 )
                 continue
             pixels = simd.load(canvas, (top + y, left + x), _RUN_SAMPLES)
@@ -55,58 +54,66 @@ def split_bands(
             blue = simd.convert(_blues(pixels, pixels), np.float32) - centre
             for plane in range(3):
                 mixed = red * matrix[plane, 0] + green * matrix[plane, 1] + blue * matrix[plane, 2]
-                simd.store(planes, (plane, TOP + y, SIDE + x), _to_plane(mixed))
+                simd.store(
+                    planes, (plane, TOP + y, SIDE + x), round_to_samples(mixed, SAMPLE_LIMIT)
+                )
+    for plane in range(canvas.shape[2]):
+        fill_superblocks(planes[plane], height, width)
 
 
 @inline
-def _to_band(sums: simd.Vector, shift: int, peak: int) -> simd.Vector:
+def _to_band(sums: simd.Vector, shift: int, peak: int, canvas: np.ndarray) -> simd.Vector:
     bits = MATRIX_BITS + shift
     samples = sums + ((peak + 1 >> 1 << bits) + (1 << bits - 1)) >> bits
-    return simd.minimum(simd.maximum(samples, 0), peak)
+    return simd.convert(simd.minimum(simd.maximum(samples, 0), peak), canvas.dtype)
 
 
 @inline
-def _mix(first_two: simd.Vector, third: simd.Vector, row: np.ndarray) -> simd.Vector:
-    pair = simd.splat(row[0] & 0xFFFF | row[1] << 16, np.int32, RUN)
-    single = simd.splat(row[2] & 0xFFFF, np.int32, RUN)
-    return simd.dot_pairs(first_two, simd.reinterpret(pair, np.int16)) + simd.dot_pairs(
-        third, simd.reinterpret(single, np.int16)
+def _paired(first: int, second: int) -> simd.Vector:
+    return simd.reinterpret(simd.splat(first & 0xFFFF | second << 16, np.int32, RUN), np.int16)
+
+
+@inline
+def _mix(first_two: simd.Vector, third_twice: simd.Vector, weights: tuple[int, ...]) -> simd.Vector:
+    # The third weight goes in two halves: LLVM would turn a pair with a 0 into a slow multiply.
+    halves = _paired(weights[2] >> 1, weights[2] + 1 >> 1)
+    return simd.dot_pairs(first_two, _paired(weights[0], weights[1])) + simd.dot_pairs(
+        third_twice, halves
     )
 
 
 @kernel
-def join_bands(
+def paint_bands(
     tiles: NDArray[np.void],
-    matrix: NDArray[np.int8],
+    filters: NDArray[np.void],
+    matrix: tuple[int, ...],
     shift: int,
     peak: int,
-    canvas: NDArray[np.unsignedinteger],
-    box: tuple[int, int, int, int],
+    canvas: Canvas,
+    box: Box,
 ) -> None:
-    """Write the planes of `tiles[0]` into a box of a canvas of 1 or 3 bands."""
+    """Smooth the planes of `tiles[0]`, and write them into a box of a canvas of 1 or 3 bands."""
     top, left, height, width = box
-    planes = tiles[0].planes
+    tile, bands = tiles[0], canvas.shape[2]
+    for plane in range(bands):
+        repeat_edges(tile, tile.planes[plane].samples)
     for y in range(height):
+        row = y % CELL
+        if row == 0:
+            for plane in range(bands):
+                smooth_rows(tile, plane, filters[0], y)
         for start in range(0, width, RUN):
             x = min(start, width - RUN)
-            first = simd.load(planes[0].samples, (TOP + y, SIDE + x), RUN)
-            if canvas.shape[2] == 1:
-                grey = _to_band(simd.convert(first, np.int32) << MATRIX_BITS, shift, peak)
-                simd.store(canvas, (top + y, left + x), simd.convert(grey, canvas.dtype))
+            first = simd.load(tile.smoothed, (0, row, x), RUN)
+            if bands == 1:
+                grey = simd.convert(first, np.int32) << MATRIX_BITS
+                simd.store(canvas, (top + y, left + x), _to_band(grey, shift, peak, canvas))
                 continue
-            first_two = simd.interleave(
-                first, simd.load(planes[1].samples, (TOP + y, SIDE + x), RUN)
-            )
-            third = simd.load(planes[2].samples, (TOP + y, SIDE + x), RUN)
+            first_two = simd.interleave(first, simd.load(tile.smoothed, (1, row, x), RUN))
+            third = simd.load(tile.smoothed, (2, row, x), RUN)
             third = simd.interleave(third, third)
-            red = simd.convert(
-                _to_band(_mix(first_two, third, matrix[0]), shift, peak), canvas.dtype
-            )
-            green = simd.convert(
-                _to_band(_mix(first_two, third, matrix[1]), shift, peak), canvas.dtype
-            )
-            blue = simd.convert(
-                _to_band(_mix(first_two, third, matrix[2]), shift, peak), canvas.dtype
-            )
+            red = _to_band(_mix(first_two, third, matrix[0:3]), shift, peak, canvas)
+            green = _to_band(_mix(first_two, third, matrix[3:6]), shift, peak, canvas)
+            blue = _to_band(_mix(first_two, third, matrix[6:9]), shift, peak, canvas)
             pixels = _as_pixels(simd.join(red, green), simd.join(blue, blue))
             simd.store(canvas, (top + y, left + x), pixels)

@@ -23,6 +23,7 @@ from kohodec.native.records import Record
 # A cell is `density << 16 | depth << 8 | neuron`. Depth is TOP_LEVEL - level, and density is the
 # sum of its block's absolute multiples per 4096 samples.
 MAX_DENSITY = 0xFFFF
+_DENSITY_SHIFTS = np.array([8, 7, 5, 3, 2, 6, 5, 4, 3, 2], np.uint8)
 LOGIT_RANGE = 16  # In bits: logits are clipped to 0..LOGIT_RANGE.
 MAX_COUPLED = 63  # Larger multiples widen spreads no further.
 
@@ -87,7 +88,9 @@ def survey(tile: Record, block: Record, level: int) -> None:
         block.layer, block.neighbours[GUIDE] = LEVELS + level, within & 0xFF
         situation += 3 * min(max(level - level_of(within), 0), 2)
     block.level, block.split_situation = level, situation
-    block.activity = min(bit_length(density >> 3), ACTIVITIES - 1)
+    # Half octaves, on a scale that suits the densities met around blocks of this layer.
+    scaled = (density >> _DENSITY_SHIFTS[np.uint32(block.layer)]) + 2
+    block.activity = min(bit_length(scaled * scaled) - 3, ACTIVITIES - 1)
     block.step = _step_of(tile, block)
 
 

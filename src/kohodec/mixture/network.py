@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from kohodec.entropy.tables import are_tables
 from kohodec.errors import NetworkError
 from kohodec.mixture.encoder.aids import HINTS, prepare_aids
+from kohodec.mixture.smoothing import spread_filters
 from kohodec.mixture.weights import WEIGHTS
 from kohodec.native.records import new_records
 
@@ -55,6 +56,10 @@ class Network:
     def aids(self) -> NDArray[np.void]:
         """What only the encoder needs, prepared when it first asks."""
         return prepare_aids(self.weights[0], self.hints[0])
+
+    @functools.cached_property
+    def filters(self) -> NDArray[np.void]:
+        return spread_filters(self.weights["filters"][0])
 
     def _all_tensors(self) -> dict[str, np.ndarray]:
         return dict(_tensors(self.weights[0])) | dict(_tensors(self.hints[0], _HINT_PREFIX))

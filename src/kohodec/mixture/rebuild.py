@@ -4,6 +4,7 @@ import numpy as np
 
 from kohodec.mixture.border import guided_part, scale_by_slope
 from kohodec.mixture.geometry import CELL, LARGE_INPUTS, LEVELS, SUPERBLOCK, UNITS, unit_shift
+from kohodec.mixture.lanes import clip, repeat_pair, weigh
 from kohodec.mixture.weights import WEIGHT_BITS
 from kohodec.mixture.workspace import SAMPLE_LIMIT, SIDE, TOP
 from kohodec.native import simd
@@ -34,27 +35,6 @@ def _stretching_weights() -> np.ndarray:
 
 _DOWN = _stretching_weights()
 _ACROSS = np.ascontiguousarray(_DOWN.reshape(LEVELS, SUPERBLOCK, UNITS // 2, 2).swapaxes(1, 2))
-
-
-@inline
-def repeat_pair(values: np.ndarray, index: int | tuple[int, ...], like: simd.Vector) -> simd.Vector:
-    """Return two neighbouring int16 values, repeated to fill as many bits as the int32 `like`."""
-    pair = simd.lane(simd.reinterpret(simd.load(values, index, 2), np.int32), 0)
-    return simd.reinterpret(simd.splat_like(pair, like), np.int16)
-
-
-@inline
-def weigh(matrix: np.ndarray, inputs: np.ndarray, pairs: int) -> simd.Vector:
-    """Return `inputs @ matrix` as int32, over the first `pairs` of a matrix's paired rows."""
-    sums = simd.splat_like(0, simd.reinterpret(simd.load_row(matrix, 0), np.int32))
-    for i in range(pairs):
-        sums += simd.dot_pairs(simd.load_row(matrix, i), repeat_pair(inputs, 2 * i, sums))
-    return sums
-
-
-@inline
-def clip(values: simd.Vector, limit: int) -> simd.Vector:
-    return simd.minimum(simd.maximum(values, -limit), limit)
 
 
 @inline

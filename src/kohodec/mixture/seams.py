@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from kohodec.mixture.canvas import Box, Canvas
 from kohodec.native.bits import as_int
 from kohodec.native.jit import kernel
 
@@ -56,9 +57,7 @@ def _mend(
                     )
 
 
-def mend_seam(
-    canvas: NDArray[np.unsignedinteger], box: tuple[int, int, int, int], side: str, strength: int
-) -> None:
+def mend_seam(canvas: Canvas, box: Box, side: str, strength: int) -> None:
     """Deblock the "left" or "top" edge of the box `(top, left, height, width)` of a canvas."""
     top, left, height, width = box
     rows, columns, bands = canvas.shape

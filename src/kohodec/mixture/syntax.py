@@ -70,9 +70,11 @@ def _code_multiples(
         block.count = count
         simd.store(block.multiples, 0, simd.reinterpret(simd.splat_like(0, spreads), np.int16))
     layer, state, role, total = block.layer, 0, LAST_MULTIPLE, 0
+    spread = as_int(simd.lane(spreads, max(count - 1, 0)))
     for axis in range(count - 1, -1, -1):
-        spread = spread_class(as_int(simd.lane(spreads, axis)))
-        table = simd.load_row(weights.multiple_tables, (layer, spread, role))
+        table = simd.load_row(weights.multiple_tables, (layer, spread_class(spread), role))
+        # A multiple never widens the very next spread, so the next table need not wait for it.
+        spread = as_int(simd.lane(spreads, max(axis - 1, 0)))
         coder, index, negative = _code_index(coder, table, as_int(block.multiples[np.uint32(axis)]))
         magnitude = magnitude_of(index, state)
         block.multiples[np.uint32(axis)] = (magnitude ^ -negative) + negative

@@ -10,7 +10,7 @@ from kohodec.mixture.geometry import LARGE_INPUTS, LEVELS, SMALL_INPUTS
 from kohodec.native.records import record_type
 
 # By level, for first planes and then for later planes.
-LAYER_SIZES = np.array([32, 32, 32, 16, 8, 16, 16, 16, 16, 8])
+LAYER_SIZES = np.array([32, 32, 32, 12, 4, 16, 12, 12, 12, 4])
 LAYERS = len(LAYER_SIZES)
 MAX_COMPETITORS = 32
 _IS_SMALL = np.arange(LAYERS) % LEVELS == 0
@@ -22,18 +22,25 @@ FIRST_LARGE = 1 + SMALL_NEURONS
 NEURON_NUMBERS = FIRST_LARGE + LARGE_NEURONS
 
 SMALL_BORDER = 32  # How many border values a predictor reads.
-LARGE_BORDER = 56
+LARGE_BORDER = 48
 WEIGHT_BITS = 14  # Fractional bits of predictors and axes.
 SPREAD_BITS = 9  # Of spreads and couplings.
 LOGIT_BITS = 8  # Of the base-2 logits of winners.
 
-ACTIVITIES = 12
+ACTIVITIES = 16
 SPLIT_SITUATIONS = 9
 SPREAD_CLASSES = 44
 COUNT_SYMBOLS = 16
 MULTIPLE_SYMBOLS = 32
 EVEN_QUANTISER, ODD_QUANTISER, LAST_MULTIPLE = range(3)  # The roles that a multiple's table has.
 LEFT, ABOVE, GUIDE = range(3)  # The neighbours whose winners hint at a block's.
+
+# The smoothing filters: for each kind of plane and texture, by size of block and place in it.
+TEXTURES = 30
+FILTER_SIZES = 3
+EDGE_DISTANCES = 5  # First, second, inner, last but one, last.
+FILTER_TAPS = 24
+FILTER_BITS = 8
 
 
 def _neuron_type(inputs: int, border: int) -> np.dtype[np.void]:
@@ -54,6 +61,7 @@ WEIGHTS = record_type(
     activity_logits=(np.int16, (LAYERS, ACTIVITIES, MAX_COMPETITORS)),
     neighbour_logits=(np.int16, (3, LEVELS, NEURON_NUMBERS, MAX_COMPETITORS)),
     multiple_tables=(np.uint16, (LAYERS, SPREAD_CLASSES, 3, MULTIPLE_SYMBOLS)),
+    filters=(np.int8, (2, TEXTURES, FILTER_SIZES * EDGE_DISTANCES**2, FILTER_TAPS)),
 )
 
 

@@ -16,7 +16,7 @@ from kohodec.mixture.geometry import (
     UNITS,
     round_up,
 )
-from kohodec.native.jit import inline
+from kohodec.native.jit import inline, routine
 from kohodec.native.records import Record, new_records, record_type
 
 SAMPLE_LIMIT = 8191  # Samples lie within plus and minus this, so that differences fit 15 bits.
@@ -58,6 +58,8 @@ TILE = record_type(
     step_indices=(np.int8, (MAX_SIDE // STEP_AREA, MAX_SIDE // STEP_AREA)),
     steps=(np.int16, (MAX_SIDE // STEP_AREA, MAX_SIDE // STEP_AREA)),
     units=(np.int16, (LARGE_INPUTS,)),  # A large block on its way to full size.
+    classes=(np.int32, (SUPERBLOCK // CELL,)),  # Of some cells that are being smoothed.
+    smoothed=(np.int16, (3, CELL, MAX_SIDE)),  # A row of cells of each plane.
     blocks=(BLOCK, (SUPERBLOCK_CELLS,)),  # The decoder needs only the first.
     planes=(PLANE, (3,)),
 )
@@ -66,6 +68,18 @@ TILE = record_type(
 @inline
 def size_tile(tile: Record, shape: tuple[int, int, int]) -> None:
     tile.height, tile.width = round_up(shape[0], UNITS), round_up(shape[1], UNITS)
+
+
+@routine
+def fill_superblocks(samples: np.ndarray, height: int, width: int) -> None:
+    """Repeat the last column and row, so that blocks which overhang the tile see no stale data."""
+    right = SIDE + round_up(width, SUPERBLOCK)
+    for y in range(TOP, TOP + height):
+        for x in range(SIDE + width, right):
+            samples[y, x] = samples[y, SIDE + width - 1]
+    for y in range(TOP + height, TOP + round_up(height, SUPERBLOCK)):
+        for x in range(SIDE, right):
+            samples[y, x] = samples[y - 1, x]
 
 
 class _Loan:

@@ -7,7 +7,8 @@ from kohodec.mixture.encoder.guess import guess_shortlist
 from kohodec.mixture.encoder.memory import NEVER
 from kohodec.mixture.encoder.trellis import find_path, follow_path, rough_log2
 from kohodec.mixture.geometry import unit_shift
-from kohodec.mixture.rebuild import UNIT_LIMIT, clip, predict, unweighted, weigh
+from kohodec.mixture.lanes import clip, weigh
+from kohodec.mixture.rebuild import UNIT_LIMIT, predict, unweighted
 from kohodec.mixture.weights import (
     FIRST_LARGE,
     FIRST_NEURON,

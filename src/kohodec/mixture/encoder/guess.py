@@ -9,7 +9,7 @@ from kohodec.mixture.encoder.aids import FEATURE_BITS, GUESS_BITS
 from kohodec.mixture.encoder.memory import FEATURES, NEVER
 from kohodec.mixture.encoder.trellis import rough_log2
 from kohodec.mixture.geometry import CELL, LARGE_INPUTS, UNITS, unit_shift
-from kohodec.mixture.rebuild import weigh
+from kohodec.mixture.lanes import weigh
 from kohodec.native import simd
 from kohodec.native.bits import as_int, count_ones
 from kohodec.native.jit import inline, routine

@@ -5,24 +5,12 @@ from numpy.typing import NDArray
 
 from kohodec.entropy.rans import finish_writing, start_writing
 from kohodec.mixture.encoder.quadtree import search_superblock
-from kohodec.mixture.geometry import SUPERBLOCK, round_up
+from kohodec.mixture.geometry import SUPERBLOCK
 from kohodec.mixture.steps import code_steps
 from kohodec.mixture.syntax import code_superblock
-from kohodec.mixture.workspace import SIDE, TOP, size_tile
+from kohodec.mixture.workspace import fill_superblocks, size_tile
 from kohodec.native.bits import as_int
-from kohodec.native.jit import kernel, routine
-
-
-@routine
-def _fill_superblocks(samples: np.ndarray, height: int, width: int) -> None:
-    """Repeat the last column and row, so that blocks which overhang the tile see no stale data."""
-    right = SIDE + round_up(width, SUPERBLOCK)
-    for y in range(TOP, TOP + height):
-        for x in range(SIDE + width, right):
-            samples[y, x] = samples[y, SIDE + width - 1]
-    for y in range(TOP + height, TOP + round_up(height, SUPERBLOCK)):
-        for x in range(SIDE, right):
-            samples[y, x] = samples[y - 1, x]
+from kohodec.native.jit import kernel
 
 
 @kernel
@@ -46,11 +34,10 @@ def encode_planes(
     writer = code_steps(start_writing(search.tokens), tile, step, step_varies)
     for plane in range(shape[2]):
         tile.plane = plane
-        _fill_superblocks(search.sources[plane], shape[0], shape[1])
         for y in range(0, tile.height, SUPERBLOCK):
             for x in range(0, tile.width, SUPERBLOCK):
                 search_superblock(search, weights, aids[0], tile, (y, x), journal)
                 writer = code_superblock(writer, weights, tile, (y, x), tile.blocks)
         if plane == 0:
-            _fill_superblocks(tile.planes[0].samples, as_int(tile.height), as_int(tile.width))
+            fill_superblocks(tile.planes[0].samples, as_int(tile.height), as_int(tile.width))
     return finish_writing(writer, search.stream)

@@ -12,7 +12,8 @@ from kohodec.mixture.geometry import (
     UNITS,
     unit_shift,
 )
-from kohodec.mixture.rebuild import STRIP, UNIT_LIMIT, clip, interpolation
+from kohodec.mixture.lanes import clip, round_to_samples
+from kohodec.mixture.rebuild import STRIP, UNIT_LIMIT, interpolation
 from kohodec.mixture.workspace import SIDE, TOP
 from kohodec.native import simd
 from kohodec.native.jit import inline, routine
@@ -77,8 +78,7 @@ def _reduce(search: Record, tile: Record, node: Record) -> None:
     node.detail = (
         max(simd.total(energy) - kept, 0) * search.error_weight / (block.step * block.step)
     )
-    rounded = simd.convert(clip(units, UNIT_LIMIT) + (UNIT_LIMIT + 0.5), np.int32) - UNIT_LIMIT
-    simd.store(node.target, 0, simd.convert(rounded, np.int16))
+    simd.store(node.target, 0, round_to_samples(units, UNIT_LIMIT))
 
 
 @inline

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from kohodec.mixture.canvas import Canvas
 from kohodec.mixture.network import Network
 from kohodec.mixture.quality import step_for_quality
-from kohodec.mixture.tile import Canvas
 from kohodec.mixture.training.crops import CROP_SIDE, random_crop
 from kohodec.mixture.training.lessons import Example
 from kohodec.mixture.training.trainer import Round, Trainer
@@ -15,7 +15,7 @@ from kohodec.mixture.training.trainer import Round, Trainer
 _ROUNDS = (
     [Round(crops=60, keep=0.0, moves=False)]
     + [Round(crops=100, keep=0.5, moves=True)] * 8
-    + [Round(crops=120, keep=0.5, moves=False, guesser_steps=500)]
+    + [Round(crops=120, keep=0.5, moves=False, guesser_steps=500, fits_filters=True)]
 )
 _STIFFNESS = 10.0
 _QUALITIES = (15, 92)

@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image
 
-from kohodec.mixture.tile import Canvas
+from kohodec.mixture.canvas import Canvas
 
 CROP_SIDE = 256
 

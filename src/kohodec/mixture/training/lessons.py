@@ -4,11 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from kohodec.mixture.canvas import Canvas, band_groups
 from kohodec.mixture.encoder.efforts import Effort
+from kohodec.mixture.encoder.group import encode_group
 from kohodec.mixture.encoder.memory import NODE, search_memory
 from kohodec.mixture.geometry import CELL, SUPERBLOCK, TOP_LEVEL
 from kohodec.mixture.network import Network
-from kohodec.mixture.tile import Canvas, band_groups, encode_group
+from kohodec.mixture.training.filters import add_tile
 from kohodec.mixture.workspace import tile_memory
 
 
@@ -28,15 +30,21 @@ class Lessons(NamedTuple):
     split: np.ndarray  # Whether each was split; the others are the blocks that were coded.
 
 
-def take_lessons(example: Example, network: Network, effort: Effort) -> Lessons:
+def take_lessons(
+    example: Example, network: Network, effort: Effort, filter_sums: np.ndarray | None
+) -> Lessons:
+    """Code an example. `filter_sums`, if given, gains what it teaches the smoothing filters."""
     height, width, bands = example.pixels.shape
-    cells = (height + SUPERBLOCK) * (width + SUPERBLOCK) // CELL**2
-    journal = np.empty(4 * cells, NODE)  # A third more than the cells, in three planes.
+    most_cells = (height + SUPERBLOCK) * (width + SUPERBLOCK) // CELL**2
+    journal = np.empty(4 * most_cells, NODE)  # A third more nodes than cells, in three planes.
     nodes, split = [], []
     for group in band_groups(bands):
-        encode_group(
-            example.pixels, (0, 0, height, width), group, *example[1:], effort, network, journal
-        )
+        crop = np.ascontiguousarray(example.pixels[..., group])
+        encode_group(crop, (0, 0, height, width), *example[1:], effort, network, journal)
+        if filter_sums is not None:
+            add_tile(
+                tile_memory.get(), search_memory.get()[0]["sources"], crop.shape[2], filter_sums
+            )
         searched = journal[: search_memory.get()[0]["journalled"]]
         blocks = searched["block"]
         cells = tile_memory.get()[0]["planes"]["cells"][

@@ -17,7 +17,7 @@ _FLOOR = 2.0**-SPREAD_BITS / 8  # Keeps a weight alive: the fit only multiplies.
 
 
 def _allowed(inputs: int) -> np.ndarray:
-    return np.concatenate([np.ones((2, inputs)), np.tri(inputs, k=-1)]).astype(np.float32)
+    return np.concatenate([np.ones((2, inputs)), np.tri(inputs, k=-2)]).astype(np.float32)
 
 
 def usual_spreads(inputs: int) -> np.ndarray:
@@ -32,7 +32,7 @@ def read_spreads(neuron: np.void) -> np.ndarray:
 
 def store_spreads(neuron: np.void, matrix: np.ndarray) -> None:
     scaled = np.rint(matrix * (1 << SPREAD_BITS))
-    neuron["spread"] = np.minimum(scaled[:2], 4096)  # So that no activity overflows 16 bits.
+    neuron["spread"] = np.minimum(scaled[:2], 4000)  # So that no activity overflows 16 bits.
     neuron["coupling"] = np.minimum(scaled[2:], 255)
 
 

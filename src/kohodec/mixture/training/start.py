@@ -41,7 +41,7 @@ def _models(count: int) -> list[tuple[float, float, float, bool]]:
         (0, 20, 0.7),
         (np.pi / 2, 20, 0.7),
     ]
-    plain = plain[: 6 if count > 16 else 4]
+    plain = plain[: 6 if count > 16 else 4 if count > 4 else 3]
     turns = count - len(plain)
     turned = [
         (np.pi * (i + 0.5 * (turns < 8)) / turns, *((10, 1.2), (4, 1.0))[i % 2])

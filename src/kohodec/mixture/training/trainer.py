@@ -8,16 +8,18 @@ import numpy as np
 from kohodec.mixture.encoder.efforts import Effort
 from kohodec.mixture.network import Network
 from kohodec.mixture.training import guessers, probabilities
+from kohodec.mixture.training.filters import new_sums, refit_filters
 from kohodec.mixture.training.geometry import refit_geometry
 from kohodec.mixture.training.layers import Layer, Memory, layers_of
-from kohodec.mixture.training.lessons import Example, join, pick, take_lessons
+from kohodec.mixture.training.lessons import Example, Lessons, join, pick, take_lessons
 from kohodec.mixture.training.revival import revive_idle
 from kohodec.mixture.training.spreads import refit_spreads, reorder_spreads
 from kohodec.native.threads import run_parallel
 
 EVERY_NEURON = Effort(shortlist=32, guess_margin=1e3, trellis_margin=6.0, split_gain=0.0)
+_SHARES = 8  # Of a batch. It is fixed, so that sums do not depend on the number of threads.
 _FEWEST_BLOCKS = 8  # For a neuron to move.
-_FEWEST_FOR_GUESSERS = 500
+_FEWEST_FOR_GUESSERS = 200
 
 
 class Round(NamedTuple):
@@ -26,6 +28,7 @@ class Round(NamedTuple):
     moves: bool  # Whether predictors and axes change, or only probabilities.
     revives: bool = False  # Whether idle neurons take over half of a busy one's blocks.
     guesser_steps: int = 0
+    fits_filters: bool = False
     effort: Effort = EVERY_NEURON
 
 
@@ -41,10 +44,23 @@ class Trainer:
 
     def learn(self, examples: Sequence[Example], plan: Round) -> None:
         teacher, self.network = self.network, self.network.copy()
-        lessons = run_parallel(
-            lambda example: take_lessons(example, teacher, plan.effort), examples, self._threads
-        )
         self._memory.keep = plan.keep
+
+        def code_share(share: int) -> tuple[list[Lessons], np.ndarray | None]:
+            sums = new_sums() if plan.fits_filters else None
+            return [
+                take_lessons(each, teacher, plan.effort, sums) for each in examples[share::_SHARES]
+            ], sums
+
+        shares = run_parallel(code_share, range(_SHARES), self._threads)
+        lessons = [each for share, _ in shares for each in share]
+        if plan.fits_filters:
+            refit_filters(
+                self.network,
+                np.sum([sums for _, sums in shares], axis=0),
+                self._memory,
+                self._stiffness,
+            )
 
         def learn_layer(job: tuple[Layer, np.random.SeedSequence]) -> None:
             layer, seed = job

@@ -1,0 +1,19 @@
+"""The array that a tile is a box of, and how its bands are grouped."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Canvas = NDArray[np.uint8] | NDArray[np.uint16]  # C-contiguous, `(height, width, bands)`.
+Box = tuple[int, int, int, int]  # Top, left, height, width.
+
+
+def band_groups(bands: int) -> list[slice]:
+    """Bands are coded by threes, and the rest singly."""
+    by_threes = bands - bands % 3
+    threes = [slice(start, start + 3) for start in range(0, by_threes, 3)]
+    return threes + [slice(band, band + 1) for band in range(by_threes, bands)]
+
+
+def window(canvas: Canvas, box: Box) -> Canvas:
+    top, left, height, width = box
+    return canvas[top : top + height, left : left + width]
