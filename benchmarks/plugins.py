@@ -3,7 +3,7 @@
     python benchmarks/plugins.py PHOTOS SLICES
 
 PHOTOS is a folder of PNG photos, and SLICES one of grey PNG files of one size. Times are
-processor time over all threads, the best of several runs, with the two sides taking turns.
+processor time over all threads, the median of several turns that the sides take.
 """
 
 import argparse
@@ -22,23 +22,24 @@ import kohodec.pillow
 from kohodec.scoring.measure import Stopwatch
 from kohodec.zarr import Kohodec
 
-RUNS = 7
+TURNS = 9
 
 
-def best_times(*works: Callable[[], object]) -> np.ndarray:
+def typical_times(*works: Callable[[], object]) -> np.ndarray:
+    # Each turn is two runs, so that no side is timed on caches that another has just emptied.
     watch = Stopwatch()
-    return np.min([[watch.best(work, 1)[1] for work in works] for _ in range(RUNS)], axis=0)
+    return np.median([[watch.best(work, 2)[1] for work in works] for _ in range(TURNS)], axis=0)
 
 
 def pillow_times(image: Image.Image) -> np.ndarray:
     data = kohodec.encode(image)
-    return best_times(
-        lambda: image.save(io.BytesIO(), "KOH"),
-        lambda: kohodec.encode(image),
+    saving = typical_times(lambda: image.save(io.BytesIO(), "KOH"), lambda: kohodec.encode(image))
+    loading = typical_times(
         lambda: Image.open(io.BytesIO(data)).load(),
         lambda: kohodec.decode(data),
         lambda: Image.fromarray(kohodec.decode(data)),
     )
+    return np.concatenate([saving, loading])
 
 
 def print_pillow(photos: Sequence[Image.Image]) -> None:
@@ -55,7 +56,7 @@ def print_pillow(photos: Sequence[Image.Image]) -> None:
 def zarr_figures(stack: np.ndarray, **codecs: Any) -> np.ndarray:
     """Stored bytes, and the seconds to write and to read, with one slice in each chunk."""
     array = zarr.create_array({}, data=stack, chunks=(1, *stack.shape[1:]), **codecs)
-    seconds = best_times(lambda: array.set_basic_selection(..., stack), lambda: array[:])
+    seconds = typical_times(lambda: array.set_basic_selection(..., stack), lambda: array[:])
     return np.array([array.nbytes_stored(), *seconds])
 
 
@@ -64,7 +65,7 @@ def direct_figures(stack: np.ndarray) -> np.ndarray:
         return [kohodec.encode(page, lossless=True, threads=1) for page in stack]
 
     files = write()
-    seconds = best_times(write, lambda: [kohodec.decode(data, threads=1) for data in files])
+    seconds = typical_times(write, lambda: [kohodec.decode(data, threads=1) for data in files])
     return np.array([sum(map(len, files)), *seconds])
 
 

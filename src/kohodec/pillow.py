@@ -16,8 +16,8 @@ from kohodec.coding.finder import load_network
 from kohodec.container.header import SIGNATURE
 from kohodec.errors import FormatError, InputError
 from kohodec.metadata import sections
-from kohodec.metadata.pil import from_pil, page_to_pil
-from kohodec.metadata.pil_info import read_info
+from kohodec.metadata.pil import from_pil, page_to_pil, pil_mode
+from kohodec.metadata.pil_info import read_info, write_info
 from kohodec.metadata.policy import apply_policy
 from kohodec.picture import Metadata, Picture, Series
 
@@ -94,10 +94,13 @@ class KohImageFile(ImageFile.ImageFile):
         height, width, *bands = series.page_shape
         if frame:  # `Image.open` checks the first.
             Image._decompression_bomb_check((width, height))
-        # One blank pixel gives the mode, palette and metadata without any decoding.
-        blank = np.zeros((1, 1, *bands), series.dtype)
-        model = page_to_pil(series, blank, self._picture.metadata | series.metadata)
-        self._mode, self.palette, self.info = model.mode, model.palette, model.info
+        metadata = self._picture.metadata | series.metadata
+        if series.palette is None and (mode := pil_mode(series)):
+            self._mode, self.palette, self.info = mode, None, {}
+            self.info.update(write_info(metadata).items())
+        else:  # One blank pixel gives the palette, or the error for data that has no mode.
+            model = page_to_pil(series, np.zeros((1, 1, *bands), series.dtype), metadata)
+            self._mode, self.palette, self.info = model.mode, model.palette, model.info
         self._size, self._frame, self._unread = (width, height), frame, (series, page)
         self._im = self._exif = None
 
@@ -105,7 +108,13 @@ class KohImageFile(ImageFile.ImageFile):
         if self._unread is not None:
             series, page = self._unread
             with _pillow_errors():
-                self.im = page_to_pil(series, series.read_page(page), {}).im
+                pixels = series.read_page(page)
+            if self.mode == "RGB":
+                # Pillow must copy RGB, and `fromarray` would clear the memory first.
+                self.im = Image.core.new(self.mode, self.size)
+                self.frombytes(np.ascontiguousarray(pixels).data)
+            else:
+                self.im = page_to_pil(series, pixels, {}).im
             self._unread, self.readonly = None, 0
             if self._exclusive_fp and not self.is_animated:
                 self._close_fp()

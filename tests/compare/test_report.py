@@ -149,6 +149,14 @@ def test_a_large_picture_is_cut_to_its_middle(folder, monkeypatch):
     assert subject.changes == ["its middle 128x128 pixels are used"]
 
 
+def test_an_animation_gives_its_first_frame(tmp_path):
+    first, *others = Image.fromarray(FACE).split()
+    first.save(tmp_path / "a.png", save_all=True, append_images=others)
+    subject = subjects.load_subject("a.png", tmp_path / "a.png")
+    np.testing.assert_array_equal(subject.photo, first)
+    assert subject.changes == ["its first frame is used"]
+
+
 def test_refusals_come_before_anything_is_written(folder, tmp_path):
     (tmp_path / "taken.json").write_text("labels")
     face, labels = ([(name, folder / name)] for name in ("face.png", "labels.txt"))

@@ -8,6 +8,7 @@ from PIL.ExifTags import IFD, Base
 
 import kohodec
 import kohodec.pillow
+from kohodec.mixture.network import built_in
 from kohodec.samples import astronaut
 
 PIXELS = astronaut()[80:150, 180:270]
@@ -149,6 +150,18 @@ def test_frames_may_differ_in_size_and_mode(photo):
 def test_data_without_a_mode_points_to_decode(pixels):
     with pytest.raises(kohodec.KohodecError, match=r"kohodec\.decode"):
         opened(kohodec.encode(pixels))
+
+
+def test_a_files_own_network_is_found_in_a_folder_above(photo, tmp_path):
+    network = kohodec.Network(built_in().weights.copy(), built_in().hints)
+    network.weights["filters"].flat[0] ^= 1
+    network.save(tmp_path / "own.kohnet")
+    path = tmp_path / "set" / "a.koh"
+    path.parent.mkdir()
+    photo.save(path, network=tmp_path / "own.kohnet")
+    np.testing.assert_array_equal(Image.open(path), kohodec.decode(path, network=network))
+    with pytest.raises(kohodec.NetworkError, match=network.hash):
+        opened(path.read_bytes())
 
 
 def test_pillows_size_limit_holds_for_every_frame(photo, monkeypatch):

@@ -1,6 +1,6 @@
 """From users' files to the arrays that the codecs are run on."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -23,7 +23,7 @@ class Subject:
     name: str
     pixels: Pixels  # as stored, for the lossless codecs
     photo: Pixels | None  # 8-bit grey or RGB, if the lossy peers can take the picture
-    changes: list[str] = field(default_factory=list)
+    changes: list[str]  # how it differs from its file
 
 
 def middle(pixels: Pixels, height: int, width: int) -> Pixels:
@@ -35,7 +35,11 @@ def middle(pixels: Pixels, height: int, width: int) -> Pixels:
 
 def load_subject(name: str, path: Path) -> Subject:
     with path.open("rb") as file:
-        picture = open_picture(Reading(file, None), path.name)
+        try:
+            picture, changes = open_picture(Reading(file), path.name), []
+        except InputError:  # An animation opens only by frame, and a damaged file fails again.
+            picture = open_picture(Reading(file, frame=0), path.name)
+            changes = ["its first frame is used"]
         series = upright(with_colours(picture.series[0]), orientation_of(picture.metadata))
         page = series.read_page(series.page_count // 2)
         pixels = middle(page, LONGEST_SIDE, LONGEST_SIDE).astype(series.dtype, copy=False)
@@ -45,7 +49,7 @@ def load_subject(name: str, path: Path) -> Subject:
     if pixels.dtype.kind == "f" or bands > 4:
         raise InputError(f"the other codecs do not all hold {bands}-band {pixels.dtype} data")
 
-    subject = Subject(name, _unsigned(pixels), None)
+    subject = Subject(name, _unsigned(pixels), None, changes)
     if picture.page_count > 1:
         subject.changes.append(f"one of its {picture.page_count} pages is used")
     if pixels.shape[:2] != page.shape[:2]:

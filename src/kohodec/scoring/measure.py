@@ -44,11 +44,13 @@ class Stopwatch:
 
     def best(self, work: Callable[[], Result], runs: int) -> tuple[Result, float]:
         with event.install_recorder("numba:compiler_lock") as compiling:
-            timed = [self._time(work) for _ in range(runs)]
+            # Earlier results are dropped at once, or each run would pay for fresh memory.
+            seconds = [self._time(work)[1] for _ in range(runs - 1)]
+            result, last = self._time(work)
         if compiling.buffer:  # This picture needed a kernel that no earlier one had loaded.
-            timed = [self._time(work) for _ in range(runs)]
+            result, last = self._time(work)
         # Some systems' clocks tick too slowly for a small picture, and ratios need a time above 0.
-        return timed[0][0], max(min(seconds for _, seconds in timed), 1e-6)
+        return result, max(min([*seconds, last]), 1e-6)
 
     def _time(self, work: Callable[[], Result]) -> tuple[Result, float]:
         start = self.clock()
