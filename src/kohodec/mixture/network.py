@@ -16,8 +16,8 @@ from kohodec.entropy.tables import are_tables
 from kohodec.errors import NetworkError
 from kohodec.mixture.encoder.aids import HINTS, prepare_aids
 from kohodec.mixture.smoothing import spread_filters
-from kohodec.mixture.weights import WEIGHTS
-from kohodec.native.records import new_records
+from kohodec.mixture.weights import WEIGHTS, scale_axes
+from kohodec.native.records import copy_records, new_records
 
 BUILT_IN_PATH = Path(__file__).with_name("built_in.kohnet")
 _MAX_PRICE = 1000
@@ -41,6 +41,7 @@ class Network:
     def __init__(self, weights: NDArray[np.void], hints: NDArray[np.void]) -> None:
         self.weights = weights
         self.hints = hints
+        self._aids: dict[bool, NDArray[np.void]] = {}
 
     @functools.cached_property
     def hash(self) -> str:
@@ -53,9 +54,17 @@ class Network:
         return digest.hexdigest()[:16]
 
     @functools.cached_property
-    def aids(self) -> NDArray[np.void]:
-        """What only the encoder needs, prepared when it first asks."""
-        return prepare_aids(self.weights[0], self.hints[0])
+    def _visual_weights(self) -> NDArray[np.void]:
+        return scale_axes(self.weights)
+
+    def weights_for(self, visual: bool) -> NDArray[np.void]:
+        return self._visual_weights if visual else self.weights
+
+    def aids(self, visual: bool) -> NDArray[np.void]:
+        """Return what only the encoder needs. It is prepared at the first call."""
+        if visual not in self._aids:
+            self._aids[visual] = prepare_aids(self.weights[0], self.hints[0], visual)
+        return self._aids[visual]
 
     @functools.cached_property
     def filters(self) -> NDArray[np.void]:
@@ -115,9 +124,7 @@ class Network:
 
 def _from_records(weights: NDArray[np.void], hints: NDArray[np.void]) -> Network:
     """Copy records into a network of their own, on cache lines."""
-    network = Network(new_records(WEIGHTS), new_records(HINTS))
-    network.weights[...], network.hints[...] = weights, hints
-    return network
+    return Network(copy_records(weights), copy_records(hints))
 
 
 @functools.cache

@@ -7,23 +7,23 @@ from kohodec.errors import FormatError
 from kohodec.mixture.steps import MAX_STEP, MIN_STEP
 
 # BT.601 luma, red difference and blue difference, scaled so that their steps suit the eye.
-VIDEO_MATRIX = (37, 47, 0, 37, -24, -18, 37, 0, 92)
+VIDEO_MATRIX = (37, 65, 0, 37, -33, -15, 37, 0, 75)
 
 _HEAD = struct.Struct("<Hb")
 _MATRIX = struct.Struct("9b")
-_STEP_VARIES, _OWN_MATRIX = 1 << 14, 1 << 15
+_VISUAL, _OWN_MATRIX = 1 << 14, 1 << 15
 _SHIFTS = range(-3, 13)
 
 
 class Preamble(NamedTuple):
     step: int  # In the planes' units.
-    step_varies: bool
+    visual: bool  # Whether steps vary by area and by axis.
     shift: int
     matrix: tuple[int, ...]  # From planes to red, green and blue, by rows. One band ignores it.
 
     def pack(self) -> bytes:
         own = self.matrix != VIDEO_MATRIX
-        word = self.step | self.step_varies * _STEP_VARIES | own * _OWN_MATRIX
+        word = self.step | self.visual * _VISUAL | own * _OWN_MATRIX
         return _HEAD.pack(word, self.shift) + (_MATRIX.pack(*self.matrix) if own else b"")
 
 
@@ -38,4 +38,4 @@ def read_preamble(data: bytes | memoryview) -> tuple[Preamble, int]:
         raise FormatError("a tile is cut short") from None
     if word & MAX_STEP < MIN_STEP or shift not in _SHIFTS:
         raise FormatError("a tile is damaged")
-    return Preamble(word & MAX_STEP, bool(word & _STEP_VARIES), shift, matrix), length
+    return Preamble(word & MAX_STEP, bool(word & _VISUAL), shift, matrix), length

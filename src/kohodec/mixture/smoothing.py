@@ -134,7 +134,7 @@ def _edge_contact(places: simd.Vector, last: simd.Vector) -> simd.Vector:
 
 @inline
 def classify(tile: Record, plane: Record, y: int, x: int) -> int:
-    """Put the class of each cell of a stretch in `tile.classes`; return those to filter, as bits."""
+    """Put the class of a stretch's cells in `tile.classes`. Return those to filter, as bits."""
     cells = simd.reinterpret(
         simd.load(plane.cells, (1 + (y >> 2), 1 + (x >> 2)), STRETCH), np.int32
     )

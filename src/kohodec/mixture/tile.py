@@ -77,7 +77,12 @@ def decode_tile(
             (box[2], box[3], group.stop - group.start),
         )
         if not decode_planes(
-            stream, network.weights, tile_memory.get(), shape, preamble.step, preamble.step_varies
+            stream,
+            network.weights_for(preamble.visual),
+            tile_memory.get(),
+            shape,
+            preamble.step,
+            preamble.visual,
         ):
             raise FormatError("a tile is damaged")
         _paint(preamble, network, canvas, box, group, peak)

@@ -7,7 +7,7 @@ ones. Neurons are numbered from 1 through all layers, small ones first; 0 stands
 import numpy as np
 
 from kohodec.mixture.geometry import LARGE_INPUTS, LEVELS, SMALL_INPUTS
-from kohodec.native.records import record_type
+from kohodec.native.records import copy_records, record_type
 
 # By level, for first planes and then for later planes.
 LAYER_SIZES = np.array([32, 32, 32, 12, 4, 16, 12, 12, 12, 4])
@@ -24,6 +24,7 @@ NEURON_NUMBERS = FIRST_LARGE + LARGE_NEURONS
 SMALL_BORDER = 32  # How many border values a predictor reads.
 LARGE_BORDER = 48
 WEIGHT_BITS = 14  # Fractional bits of predictors and axes.
+SCALE_BITS = 6  # Of visual scales.
 SPREAD_BITS = 9  # Of spreads and couplings.
 LOGIT_BITS = 8  # Of the base-2 logits of winners.
 
@@ -47,6 +48,7 @@ def _neuron_type(inputs: int, border: int) -> np.dtype[np.void]:
     # A matrix is stored two rows at a time, interleaved, as `simd.dot_pairs` wants it.
     return record_type(
         spread=(np.uint16, (2, inputs)),  # At activity 0, and the rise with each class of it.
+        visual_scales=(np.uint8, (inputs,)),  # Of each axis, in a tile that is tuned for the eye.
         count_tables=(np.uint16, (ACTIVITIES, COUNT_SYMBOLS)),
         coupling=(np.uint8, (inputs, inputs)),  # How a multiple widens the earlier axes' spreads.
         predictor=(np.int16, (border // 2, 2 * inputs)),
@@ -77,3 +79,14 @@ def unpair_rows(stored: np.ndarray) -> np.ndarray:
     *batch, pairs, width = stored.shape
     rows = stored.reshape(*batch, pairs, width // 2, 2).swapaxes(-1, -2)
     return rows.reshape(*batch, 2 * pairs, width // 2)
+
+
+def scale_axes(weights: np.ndarray) -> np.ndarray:
+    """Return a copy of the weights, with each axis stretched by its visual scale."""
+    scaled = copy_records(weights)
+    for size in ("small", "large"):
+        neurons = scaled[size][0]
+        scales = neurons["visual_scales"].reshape(len(neurons), -1, 2)
+        products = neurons["axes"] * np.tile(scales, 2 * scales.shape[1]).astype(np.int32)
+        neurons["axes"] = np.clip(products + (1 << SCALE_BITS - 1) >> SCALE_BITS, -0x7FFF, 0x7FFF)
+    return scaled

@@ -15,14 +15,17 @@ from kohodec.mixture.weights import (
     LAST_MULTIPLE,
     LAYERS,
     ODD_QUANTISER,
+    SCALE_BITS,
     SMALL_NEURONS,
     SPLIT_SITUATIONS,
     SPREAD_CLASSES,
+    WEIGHT_BITS,
     pair_rows,
     unpair_rows,
 )
 from kohodec.native.records import new_records, record_type
 
+ANALYSIS_BITS = 13  # One fewer than the axes have, so that the sums of scaled axes fit too.
 GUESS_BITS = 10  # Fractional bits of a guesser's weights.
 FEATURE_BITS = 8  # Of its inputs, hidden values and outputs.
 TRELLIS_SIZES = 64  # The trellis has tables for positions below this many steps.
@@ -41,6 +44,7 @@ HINTS = record_type(
     split_guessers=(GUESSER, (LAYERS,)),
     small_prices=(np.float32, (SMALL_NEURONS, SMALL_INPUTS)),  # Rough bits of a multiple not 0.
     large_prices=(np.float32, (LARGE_NEURONS, LARGE_INPUTS)),
+    visual_detail_weights=(np.float32, (LAYERS,)),
 )
 
 
@@ -56,6 +60,7 @@ AIDS = record_type(
     small=(_neuron_aids(SMALL_INPUTS), (SMALL_NEURONS,)),
     large=(_neuron_aids(LARGE_INPUTS), (LARGE_NEURONS,)),
     hints=HINTS,
+    detail_weights=(np.float32, (LAYERS,)),  # How much an error beyond the units counts.
     split_bits=(np.float32, (LAYERS, ACTIVITIES, SPLIT_SITUATIONS, 2)),
     option_bits=(np.float32, (LAYERS, SPREAD_CLASSES, TRELLIS_SIZES, 8)),
 )
@@ -88,14 +93,22 @@ def _option_bits(multiple_tables: NDArray[np.uint16]) -> NDArray[np.float32]:
     return np.where(impossible, NEVER, bits)
 
 
-def prepare_aids(weights: np.void, hints: np.void) -> NDArray[np.void]:
+def prepare_aids(weights: np.void, hints: np.void, visual: bool) -> NDArray[np.void]:
     aids = new_records(AIDS)
     aids["hints"] = hints
+    aids["detail_weights"] = hints["visual_detail_weights"] if visual else 1
     for size in ("small", "large"):
-        neurons = aids[size][0]
+        neurons, given = aids[size][0], weights[size]
         neurons["prices"] = hints[f"{size}_prices"]
-        neurons["count_bits"] = code_lengths(weights[size]["count_tables"]) + COUNT_BITS
-        neurons["analysis"] = pair_rows(unpair_rows(weights[size]["axes"]).swapaxes(1, 2))
+        neurons["count_bits"] = code_lengths(given["count_tables"]) + COUNT_BITS
+        scales = (
+            np.maximum(given["visual_scales"], 1) / (1 << SCALE_BITS) if visual else np.ones((1, 1))
+        )
+        factors = (2.0 ** (ANALYSIS_BITS - WEIGHT_BITS) / scales).astype(np.float32)
+        analysis = np.rint(unpair_rows(given["axes"]) * factors[..., None])
+        neurons["analysis"] = pair_rows(
+            np.clip(analysis, -0x7FFF, 0x7FFF).astype(np.int16).swapaxes(1, 2)
+        )
     aids["split_bits"] = code_lengths(weights["split_tables"])
     aids["option_bits"] = _option_bits(weights["multiple_tables"])
     return aids

@@ -3,6 +3,7 @@
 import numpy as np
 
 from kohodec.mixture.context import winner_logits, winner_odds
+from kohodec.mixture.encoder.aids import ANALYSIS_BITS
 from kohodec.mixture.encoder.guess import guess_shortlist
 from kohodec.mixture.encoder.memory import NEVER
 from kohodec.mixture.encoder.trellis import find_path, follow_path, rough_log2
@@ -14,7 +15,6 @@ from kohodec.mixture.weights import (
     FIRST_NEURON,
     LAYER_SIZES,
     MAX_COMPETITORS,
-    WEIGHT_BITS,
 )
 from kohodec.native import simd
 from kohodec.native.bits import lowest_bit
@@ -41,7 +41,7 @@ def _try_roughly(
     codeword = unweighted(predict(neuron, block))
     target = simd.convert(simd.load_like(node.target, 0, codeword), np.int32)
     simd.store(search.residual, 0, simd.convert(clip(target - codeword, UNIT_LIMIT), np.int16))
-    scale = np.float32(1 << unit_shift(block.level)) / np.float32(block.step << WEIGHT_BITS)
+    scale = np.float32(1 << unit_shift(block.level)) / np.float32(block.step << ANALYSIS_BITS)
     positions = (
         simd.convert(weigh(helps.analysis, search.residual, len(helps.analysis)), np.float32)
         * scale

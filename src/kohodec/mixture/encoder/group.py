@@ -17,7 +17,7 @@ from kohodec.mixture.quality import TRELLIS_SHARE
 from kohodec.mixture.steps import MAX_STEP, MIN_STEP
 from kohodec.mixture.workspace import tile_memory
 
-BIT_WORTH = 0.31  # The squared error, in steps, that is worth one bit.
+BIT_WORTH = 0.32  # The squared error, in steps, that is worth one bit.
 _NO_JOURNAL = np.empty(0, NODE)
 
 
@@ -57,11 +57,18 @@ def encode_group(
 
     wanted = min(max(step * TRELLIS_SHARE * 2.0**shift, MIN_STEP), MAX_STEP)
     preamble = Preamble(round(wanted), visual, shift, matrix)
-    # What rounding the step loses goes into the price of bits, so that size follows `step` smoothly.
+    # What rounding the step loses goes into the price of bits, so that size varies smoothly.
     search["error_weight"] = (preamble.step / wanted) ** 4 / BIT_WORTH
     search["shortlist"], search["guess_margin"], search["trellis_margin"] = effort[:3]
     search["split_gain"] = math.log2(effort.split_gain) if effort.split_gain else -math.inf
     start = encode_planes(
-        searches, network.weights, network.aids, tiles, shape, preamble.step, visual, journal
+        searches,
+        network.weights_for(visual),
+        network.aids(visual),
+        tiles,
+        shape,
+        preamble.step,
+        visual,
+        journal,
     )
     return preamble, preamble.pack() + search["stream"][start:].tobytes()

@@ -28,6 +28,7 @@ def _open(
     survey(tile, block, level)
     take_border(tile, block)
     take_target(search, tile, node)
+    node.detail *= aids.detail_weights[np.uint32(block.layer)]
     take_features(search, node)
     hold_contest(search, weights, aids, node)
     node.plane, node.children_done, node.split_cost = tile.plane, 0, NEVER

@@ -1,7 +1,5 @@
 """The two tunings: how bands are mixed into planes, and where the step is finer."""
 
-from typing import NamedTuple
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -15,6 +13,12 @@ from kohodec.native.jit import kernel
 
 _SAMPLED_EVERY = 5  # Rows and columns, for the colour axes.
 _DISTANCE = 2
+
+# An area's step is the tile's times `((variance + floor) / usual) ** power`, where the variance is
+# the median of its 8x8 squares', in 8-bit units. These values gave the best SSIMULACRA2.
+_VARIANCE_FLOOR = 30.0
+_USUAL_VARIANCE = 300.0
+_MASKING_POWER = 0.2
 
 
 @kernel
@@ -57,22 +61,12 @@ def _measure_variances(samples: np.ndarray, height: int, width: int, variances: 
             variances[y // STEP_AREA, x // STEP_AREA, place] = simd.total(square * square) / 64
 
 
-class Masking(NamedTuple):
-    """The step of an area is `((variance + floor) / usual) ** power` times the tile's."""
-
-    rank: int = 5  # Which of an area's 16 variances counts, from the least.
-    floor: float = 30.0  # Variances are in squared units of an 8-bit picture.
-    usual: float = 200.0
-    power: float = 0.25
-
-
-MASKING = Masking()
-
-
 def masked_step_indices(luma: np.ndarray, height: int, width: int, unit: float) -> np.ndarray:
     """Give smooth areas, where errors show most, finer steps. `unit` is a 255th of the peak."""
     variances = np.empty((-(-height // STEP_AREA), -(-width // STEP_AREA), 16), np.float32)
     _measure_variances(luma, height, width, variances)
     variances.sort()
-    relative = (variances[..., MASKING.rank] / unit**2 + MASKING.floor) / MASKING.usual
-    return np.clip(np.rint(4 * MASKING.power * np.log2(relative)) + PLAIN_STEP, 0, STEP_INDICES - 1)
+    relative = (variances[..., 8] / unit**2 + _VARIANCE_FLOOR) / _USUAL_VARIANCE
+    return np.clip(
+        np.rint(4 * _MASKING_POWER * np.log2(relative)) + PLAIN_STEP, 0, STEP_INDICES - 1
+    )

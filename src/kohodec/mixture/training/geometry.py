@@ -10,10 +10,11 @@ import numpy as np
 
 from kohodec.mixture.training.layers import Layer, Memory, read_matrix, stored_matrix
 
-_KNEE = 1.2  # In steps.
+_KNEE = 1.0  # In steps.
 _PREDICTOR_STIFFNESS = 20.0  # Hold neurons with few blocks near where they are.
 _AXES_STIFFNESS = 15.0
 _PASSES = 3
+_OVERSTEP = 0.8  # The share of the bound on a turn's curvature that the stand-in gives back.
 
 
 def refit_geometry(layer: Layer, place: int, nodes: np.ndarray, memory: Memory) -> np.ndarray:
@@ -90,6 +91,3 @@ def _turn_axes(
         axes = (left @ right).astype(np.float32)
     memory.add(("turning", key), curvature)
     return axes
-
-
-_OVERSTEP = 0.8

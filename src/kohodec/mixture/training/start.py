@@ -8,6 +8,7 @@ from scipy.fft import dct
 from kohodec.entropy.tables import table_from_counts
 from kohodec.mixture.encoder.aids import HINTS
 from kohodec.mixture.network import Network
+from kohodec.mixture.training.emphasis import set_emphasis
 from kohodec.mixture.training.layers import Layer, layers_of, stored_matrix
 from kohodec.mixture.training.probabilities import (
     USUAL_LOGIT,
@@ -80,4 +81,5 @@ def untrained_network() -> Network:
     network.weights["split_tables"] = table_from_counts([1, 1])
     network.weights["activity_logits"] = USUAL_LOGIT << LOGIT_BITS
     network.weights["multiple_tables"] = multiple_tables_from(usual_multiples())
+    set_emphasis(network)
     return network

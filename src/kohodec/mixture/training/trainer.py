@@ -8,6 +8,7 @@ import numpy as np
 from kohodec.mixture.encoder.efforts import Effort
 from kohodec.mixture.network import Network
 from kohodec.mixture.training import guessers, probabilities
+from kohodec.mixture.training.emphasis import set_emphasis
 from kohodec.mixture.training.filters import new_sums, refit_filters
 from kohodec.mixture.training.geometry import refit_geometry
 from kohodec.mixture.training.layers import Layer, Memory, layers_of
@@ -35,7 +36,7 @@ class Round(NamedTuple):
 class Trainer:
     """Improves a copy of a network. `stiffness` is how many blocks' worth its tables count for."""
 
-    def __init__(self, network: Network, seed: int, stiffness: float, threads: int) -> None:
+    def __init__(self, network: Network, seed: int, stiffness: float, threads: int | None) -> None:
         self.network = network.copy()
         self._seeds = np.random.SeedSequence(seed)
         self._stiffness = stiffness
@@ -80,6 +81,7 @@ class Trainer:
             list(zip(layers, self._seeds.spawn(len(layers)), strict=True)),
             self._threads,
         )
+        set_emphasis(self.network)
 
     def _learn_layer(
         self,
