@@ -33,3 +33,9 @@ def new_records(dtype: np.dtype[np.void], count: int = 1) -> NDArray[np.void]:
     memory = np.zeros(dtype.itemsize * count + _CACHE_LINE, np.uint8)
     start = -memory.ctypes.data % _CACHE_LINE
     return memory[start : start + dtype.itemsize * count].view(dtype)
+
+
+def copy_records(records: NDArray[np.void]) -> NDArray[np.void]:
+    copy = new_records(records.dtype, len(records))
+    copy.view(np.uint8)[:] = records.view(np.uint8)
+    return copy
