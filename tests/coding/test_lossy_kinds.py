@@ -71,6 +71,12 @@ def test_alpha_is_exact_and_hidden_colour_leaves_no_trace(quality):
     assert data == kohodec.encode(cut_out((255, 0, 255)), quality, alpha=True)
 
 
+def test_a_nan_stays_even_under_transparency():
+    image = cut_out(photo(128, 128)).astype("f4")
+    image[0, 1, 0] = np.nan
+    assert np.isnan(kohodec.decode(kohodec.encode(image, size=10**6, alpha=True))[0, 1, 0])
+
+
 def test_a_cut_out_of_one_tint_has_no_fringe():
     image = cut_out(0)
     visible = image[..., 3] > 0

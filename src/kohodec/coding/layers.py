@@ -87,9 +87,9 @@ def _with_overlay(samples: np.ndarray, mapping: Mapping, apart: np.ndarray) -> l
 
 
 def without_hidden(page: np.ndarray) -> np.ndarray:
-    """Return a page with alpha as it is if it hides one colour at most, else with zeros hidden."""
+    """Return a page of integers with zeros under full transparency, unless one colour is there."""
     clear = page[..., -1:] == 0
-    if not clear.any():
+    if page.dtype.kind == "f" or not clear.any():  # A NaN must stay, even if hidden.
         return page
     first = page[np.unravel_index(clear.argmax(), clear.shape[:2])]
     if not any(
