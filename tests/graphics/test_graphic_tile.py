@@ -86,14 +86,13 @@ def test_a_photo_taken_for_a_drawing_is_all_mixture():
 
 @pytest.mark.parametrize("step", [1.5, 6, 25, 200])
 def test_loss_never_costs_more_than_the_exact_tile(step):
-    for page in (
-        text_page(90, 130),
-        text_page(90, 130) // 128 * 255,
-        page_with_photo(90, 130, np.s_[:48]),
-    ):
-        assert len(round_trip(page, step)[0].data) <= len(
-            exact.encode_tile(page, whole(page), 255, 3)
-        )
+    text = text_page(90, 130)
+    y, x = np.indices((300, 400))
+    gradient = np.dstack([40 + x // 5, 60 + y // 3, 200 - (x + y) // 9]).astype(np.uint8)
+    gradient[:90, :130] = text
+    for page in (text, text // 128 * 255, page_with_photo(90, 130, np.s_[:48]), gradient):
+        lossless = exact.encode_tile(page, whole(page), 255, 3)
+        assert len(round_trip(page, step)[0].data) <= len(lossless)
 
 
 @pytest.mark.parametrize("shape", [(1, 1, 3), (1, 40, 1), (37, 3, 2), (33, 47, 4)])

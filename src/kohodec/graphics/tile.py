@@ -25,8 +25,7 @@ from kohodec.mixture.tile import Settings
 
 # The estimate for the mixture codec alone is rough, so it is tried unless it is this far behind.
 _DOUBT = 2.3
-# If errors are less than this share of the cost, the exact tile may be no larger.
-_NEARLY_EXACT = 0.15
+_LEAST_SAVING = 16  # Bytes. A file with a lossy tile must also name its network.
 
 
 class CodedTile(NamedTuple):
@@ -52,15 +51,12 @@ def encode_tile(
     pixels = window_of(canvas, box)
     encoder = _Encoder(pixels, peak, settings, network)
     best = min(encoder.candidates(), key=lambda candidate: candidate.cost)
-    coded = CodedTile(best.data, False)
-    if encoder.price * 8 * len(best.data) > (1 - _NEARLY_EXACT) * best.cost:
-        rival = exact.encode_tile(canvas, box, peak, settings.effort)
-        coded = CodedTile(rival, True) if len(rival) <= len(best.data) else coded
+    # Loss can cost bytes: a computed gradient repeats exactly until it is repainted.
+    rival = exact.encode_tile(canvas, box, peak, settings.effort)
+    is_exact = len(rival) < len(best.data) + _LEAST_SAVING
     if reconstruction is not None:
-        _paint(
-            encoder.sheet if coded.is_exact else best.sheet, window_of(reconstruction, box), peak
-        )
-    return coded
+        _paint(encoder.sheet if is_exact else best.sheet, window_of(reconstruction, box), peak)
+    return CodedTile(rival if is_exact else best.data, is_exact)
 
 
 def decode_tile(data: bytes, canvas: NDArray[Any], box: Box, peak: int, network: Network) -> None:
