@@ -24,6 +24,8 @@ _FINEST, _COARSEST = math.log(2.0**-54), math.log(2)
 _PATCH = 32
 _SAMPLE_SHARE = 1 / 10
 _MOST_PATCHES = 256
+# What a patch costs for not continuing its neighbours. Tuned with `benchmarks/api.py targets`.
+_JOIN_BYTES = 5
 _GOLDEN = (math.sqrt(5) - 1) / 2
 
 # Whole samples with a smaller root-mean-square error save under 1% on exact ones.
@@ -82,9 +84,12 @@ def at_size(pages: Pages, size: int, measure: bool) -> list[CodedPage]:
     guess, bounds = Guess(-math.log(36 * bits), 1.1), (_FINEST, _COARSEST)
     if sample := _sample_of(pages.typical):
         share = size * sample.page.size / pages.samples
-        guess = rehearse(
-            lambda x: math.log(share / sample.lossy(math.exp(x), False).size), guess, bounds
-        )
+
+        def sample_slack(x: float) -> float:
+            coded = sample.lossy(math.exp(x), measure=False)
+            return math.log(share / (coded.size * (1 - _joins_share(sample, coded))))
+
+        guess = rehearse(sample_slack, guess, bounds)
     if best := settle(trial, guess, _SIZE_WINDOW, bounds):
         return best
     # The ends are the same for every size, so the one that the error offers can be had.
@@ -112,6 +117,12 @@ def _sample_of(encoder: PageEncoder) -> PageEncoder | None:
         patches = list(_levelled(np.array(patches)))
     mosaic = np.vstack([np.hstack(patches[row::side]) for row in range(side)])
     return PageEncoder(mosaic, encoder.recipe, threads=1, is_photo=True)
+
+
+def _joins_share(sample: PageEncoder, coded: CodedPage) -> float:
+    """Return about what share of a mosaic's bytes the whole photo would not need."""
+    joins = _JOIN_BYTES * math.prod(sample.page.shape[:2]) / _PATCH**2
+    return joins / (joins + coded.size)
 
 
 def _levelled(patches: np.ndarray) -> np.ndarray:
