@@ -8,8 +8,9 @@ each distance from the corner come the far and near line above, then those to th
 import numpy as np
 
 from kohodec.mixture.geometry import CELL, CODED_EARLIER, UNITS, unit_shift
+from kohodec.mixture.lanes import clip
 from kohodec.mixture.weights import LARGE_BORDER, SMALL_BORDER
-from kohodec.mixture.workspace import SIDE, TOP
+from kohodec.mixture.workspace import SAMPLE_LIMIT, SIDE, TOP
 from kohodec.native import simd
 from kohodec.native.bits import as_int, bit_length
 from kohodec.native.jit import inline, routine
@@ -128,12 +129,13 @@ def _slope(guide: simd.Vector, border: simd.Vector, step: int) -> int:
 @inline
 def guided_part(guide_samples: simd.Vector, block: Record) -> simd.Vector:
     """Return what the guide's samples, or its border, predict of a later plane's."""
-    return scale_by_slope(guide_samples - block.guide_mean, block.slope)
+    return _scale_by_slope(guide_samples - block.guide_mean, block.slope)
 
 
 @inline
-def scale_by_slope(differences: simd.Vector, slope: int) -> simd.Vector:
-    return simd.multiply_high(differences << 1, slope) << 1
+def _scale_by_slope(differences: simd.Vector, slope: int) -> simd.Vector:
+    """The result is limited, so that any difference less this still fits 16 bits."""
+    return clip(simd.multiply_high(differences << 1, slope), SAMPLE_LIMIT) << 1
 
 
 @routine
@@ -143,5 +145,5 @@ def take_border(tile: Record, block: Record) -> None:
     if tile.plane > 0:
         guide, block.guide_mean = _read_border(tile, tile.planes[0].samples, block)
         block.slope = _slope(guide, border, block.step)
-        border = simd.subtract_saturated(border, scale_by_slope(guide, block.slope))
+        border -= _scale_by_slope(guide, block.slope)
     simd.store(block.border, 0, border)

@@ -1,9 +1,10 @@
 """The array that a tile is a box of, and how its bands are grouped."""
 
-import numpy as np
+from typing import Any
+
 from numpy.typing import NDArray
 
-Canvas = NDArray[np.uint8] | NDArray[np.uint16]  # C-contiguous, `(height, width, bands)`.
+Canvas = NDArray[Any]  # uint8 or uint16, C-contiguous, `(height, width, bands)`.
 Box = tuple[int, int, int, int]  # Top, left, height, width.
 
 

@@ -20,6 +20,12 @@ def clip(values: simd.Vector, limit: int) -> simd.Vector:
 
 
 @inline
+def saturate(values: simd.Vector) -> simd.Vector:
+    """Narrow to int16, giving the nearest value to those that do not fit."""
+    return simd.convert(simd.minimum(simd.maximum(values, -0x8000), 0x7FFF), np.int16)
+
+
+@inline
 def round_to_samples(values: simd.Vector, limit: int) -> simd.Vector:
     """Round floats to int16, within plus and minus a limit."""
     return simd.convert(

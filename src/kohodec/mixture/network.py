@@ -50,7 +50,7 @@ class Network:
         for name, tensor in sorted(_tensors(self.weights[0])):
             shape = "x".join(map(str, tensor.shape))
             digest.update(f"{name} {tensor.dtype.name} {shape}\n".encode())
-            digest.update(np.ascontiguousarray(tensor))
+            digest.update(tensor.tobytes())
         return digest.hexdigest()[:16]
 
     @functools.cached_property
@@ -70,12 +70,13 @@ class Network:
     def filters(self) -> NDArray[np.void]:
         return spread_filters(self.weights["filters"][0])
 
-    def _all_tensors(self) -> dict[str, np.ndarray]:
+    def tensors(self) -> dict[str, np.ndarray]:
+        """Return a view of each array, under its name in the file."""
         return dict(_tensors(self.weights[0])) | dict(_tensors(self.hints[0], _HINT_PREFIX))
 
     def to_bytes(self) -> bytes:
         """Return the content of the network's file."""
-        tensors = {name: np.ascontiguousarray(view) for name, view in self._all_tensors().items()}
+        tensors = {name: np.ascontiguousarray(view) for name, view in self.tensors().items()}
         return safetensors.numpy.save(tensors, {"kohnet": self.hash})
 
     def save(self, path: str | PathLike[str]) -> None:
@@ -99,7 +100,7 @@ class Network:
         return network
 
     def _fill_from(self, file: Any) -> None:
-        for name, view in self._all_tensors().items():
+        for name, view in self.tensors().items():
             stored = file.get_slice(name)
             kind = f"{view.dtype.kind.upper()}{8 * view.itemsize}"
             if (stored.get_dtype(), tuple(stored.get_shape())) != (kind, view.shape):

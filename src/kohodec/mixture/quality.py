@@ -10,7 +10,7 @@ TRELLIS_SHARE = 0.65
 
 # Steps for 8 bits, between which qualities are interpolated on a logarithmic scale.
 _QUALITIES = (0, 20, 75, 90, 100)
-_STEPS = {"psnr": (200, 64, 14, 7.4, 1.6), "visual": (200, 68, 16, 8, 1.6)}
+_STEPS = {"psnr": (200, 70, 14, 7.6, 1.6), "visual": (200, 64, 16, 7.2, 1.6)}
 
 
 def step_for_quality(quality: float, peak: int, tune: str) -> float:

@@ -2,17 +2,16 @@
 
 import numpy as np
 
-from kohodec.mixture.border import guided_part, scale_by_slope
+from kohodec.mixture.border import guided_part
 from kohodec.mixture.geometry import CELL, LARGE_INPUTS, LEVELS, SUPERBLOCK, UNITS, unit_shift
-from kohodec.mixture.lanes import clip, repeat_pair, weigh
+from kohodec.mixture.lanes import clip, repeat_pair, saturate, weigh
 from kohodec.mixture.weights import WEIGHT_BITS
-from kohodec.mixture.workspace import SAMPLE_LIMIT, SIDE, TOP
+from kohodec.mixture.workspace import DIFFERENCE_LIMIT, SAMPLE_LIMIT, SIDE, TOP
 from kohodec.native import simd
 from kohodec.native.bits import as_int
 from kohodec.native.jit import inline, routine
 from kohodec.native.records import Record
 
-UNIT_LIMIT = 2 * SAMPLE_LIMIT + 1
 STRIP = 16  # Large blocks are resampled this many columns at a time.
 _STRIP_PAIRS = 2 * STRIP
 
@@ -62,12 +61,21 @@ def _stretch_pair_of_rows(tile: Record, level: int, row: int, x: int) -> simd.Ve
     return simd.reinterpret(unweighted(upper) & 0xFFFF | unweighted(lower) << 16, np.int16)
 
 
+@inline
+def _to_samples(
+    values: simd.Vector, guide: simd.Vector, block: Record, guided: bool
+) -> simd.Vector:
+    """Add back the guide's part and the mean."""
+    if guided:
+        values = simd.add_saturated(values, guided_part(guide, block))
+    return clip(simd.add_saturated(values, block.mean), SAMPLE_LIMIT)
+
+
 @routine
 def _stretch(tile: Record, block: Record) -> None:
     """Stretch `tile.units` to a large block's size, across and then down, into the plane."""
     samples, guide = tile.planes[np.uint32(tile.plane)].samples, tile.planes[0].samples
-    level, mean, guided = block.level, block.mean, tile.plane > 0
-    top, left, guide_mean, slope = TOP + block.y, SIDE + block.x, block.guide_mean, block.slope
+    level, top, left, guided = block.level, TOP + block.y, SIDE + block.x, tile.plane > 0
     for x in range(0, CELL << level, STRIP):
         rows = (
             _stretch_pair_of_rows(tile, level, as_int(0), x),
@@ -79,30 +87,21 @@ def _stretch(tile: Record, block: Record) -> None:
             sums = simd.splat(0, np.int32, STRIP)
             for pair in range(UNITS // 2):
                 sums += simd.dot_pairs(rows[pair], repeat_pair(_DOWN, (level, y, 2 * pair), sums))
-            values = simd.convert(clip(unweighted(sums), UNIT_LIMIT), np.int16) + mean
-            if guided:
-                part = scale_by_slope(
-                    simd.load(guide, (top + y, left + x), STRIP) - guide_mean, slope
-                )
-                values = simd.add_saturated(values, part)
-            simd.store(samples, (top + y, left + x), clip(values, SAMPLE_LIMIT))
+            at, values = (top + y, left + x), saturate(unweighted(sums))
+            simd.store(samples, at, _to_samples(values, simd.load(guide, at, STRIP), block, guided))
 
 
 @inline
 def rebuild_with(neuron: Record, tile: Record, block: Record) -> None:
     """Write a block's samples, given its border and its winner's weights."""
-    plane = tile.planes[np.uint32(tile.plane)]
     mend = weigh(neuron.axes, block.multiples, block.count + 1 >> 1) >> unit_shift(block.level)
-    units = simd.convert(
-        clip(unweighted(predict(neuron, block) + mend * block.step), UNIT_LIMIT), np.int16
-    )
+    units = saturate(unweighted(predict(neuron, block) + mend * block.step))
     if simd.lane_count(units) == LARGE_INPUTS and block.level > 1:
-        simd.store(tile.units, 0, units)
+        # The limit keeps the values that are stretched one way within 16 bits.
+        simd.store(tile.units, 0, clip(units, DIFFERENCE_LIMIT))
         _stretch(tile, block)
     else:
         corner = (TOP + block.y, SIDE + block.x)
-        samples = units + block.mean
-        if tile.plane > 0:
-            guide = simd.load_square(tile.planes[0].samples, corner, units)
-            samples = simd.add_saturated(samples, guided_part(guide, block))
-        simd.store_square(plane.samples, corner, clip(samples, SAMPLE_LIMIT))
+        guide = simd.load_square(tile.planes[0].samples, corner, units)
+        samples = _to_samples(units, guide, block, tile.plane > 0)
+        simd.store_square(tile.planes[np.uint32(tile.plane)].samples, corner, samples)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from kohodec.mixture.geometry import CELL, STEP_AREA, SUPERBLOCK, TOP_LEVEL
 from kohodec.mixture.lanes import clip, pair_sums
 from kohodec.mixture.weights import EDGE_DISTANCES, FILTER_BITS, FILTER_SIZES, FILTER_TAPS, TEXTURES
-from kohodec.mixture.workspace import SAMPLE_LIMIT, SIDE, TOP
+from kohodec.mixture.workspace import DIFFERENCE_LIMIT, SIDE, TOP
 from kohodec.native import simd
 from kohodec.native.bits import as_int, lowest_bit
 from kohodec.native.jit import inline, routine
@@ -77,7 +77,7 @@ def taps_of(samples: np.ndarray, y: int, x: int, step: int) -> tuple[simd.Vector
     patch = simd.load_square(
         samples, (TOP + y - REACH, SIDE + x - REACH), simd.splat(0, np.int16, 64)
     )
-    centres, tight, loose = _centres(patch, patch), 3 * step >> 2, min(3 * step, 2 * SAMPLE_LIMIT)
+    centres, tight, loose = _centres(patch, patch), 3 * step >> 2, min(3 * step, DIFFERENCE_LIMIT)
     return (
         _clipped_twice(_pair_0(patch, patch) - centres, tight, loose)
         + _clipped_twice(_pair_1(patch, patch) - centres, tight, loose)

@@ -42,7 +42,8 @@ def encode_tile(
     """
     if max(box[2:]) > MAX_SIDE:
         raise ValueError(f"a tile may have at most {MAX_SIDE} pixels on a side")
-    groups, parts = band_groups(canvas.shape[2]), []
+    groups = band_groups(canvas.shape[2])
+    parts: list[bytes] = []
     for group in groups:
         source = canvas, box
         if len(groups) > 1:
@@ -108,5 +109,5 @@ def _paint(
         paint_bands(*arguments, canvas, box)
     else:
         wide = np.empty((height, max(width, RUN), bands), canvas.dtype)
-        paint_bands(*arguments, wide, (0, 0, *wide.shape[:2]))
+        paint_bands(*arguments, wide, (0, 0, height, wide.shape[1]))
         window(canvas, box)[..., group] = wide[:, :width]

@@ -20,6 +20,7 @@ from kohodec.native.jit import inline, routine
 from kohodec.native.records import Record, new_records, record_type
 
 SAMPLE_LIMIT = 8191  # Samples lie within plus and minus this, so that differences fit 15 bits.
+DIFFERENCE_LIMIT = 2 * SAMPLE_LIMIT
 
 # Margins let vectors read past a tile's edge. Nothing that they read there reaches a result.
 TOP = 8

@@ -4,10 +4,12 @@ Compiled code releases the GIL and counts no references, so it cannot allocate o
 Python validates and allocates, a kernel loops, and small functions do the steps.
 """
 
+import os
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 from numba import njit
+from numba.core.compiler_lock import global_compiler_lock
 
 from kohodec.native.cache import KernelCache
 
@@ -17,6 +19,14 @@ _OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrap
 
 # Wrappers for calls from Python take longer to compile than most small functions do.
 INLINE_OPTIONS = _OPTIONS | {"no_cpython_wrapper": True, "forceinline": True}
+
+# A child forked while another thread compiles would inherit this lock held, and wait for ever.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=global_compiler_lock.acquire,
+        after_in_parent=global_compiler_lock.release,
+        after_in_child=global_compiler_lock.release,
+    )
 
 
 def kernel(function: Function) -> Function:

@@ -121,7 +121,10 @@ def load_square(_: Any, array: Any, corner: Any, like: Any) -> Any:
         ]
         while len(parts) > 1:
             both = range(2 * parts[0].type.count)
-            parts = [pick_lanes(builder, *parts[i : i + 2], both) for i in range(0, len(parts), 2)]
+            parts = [
+                pick_lanes(builder, a, b, both)
+                for a, b in zip(parts[::2], parts[1::2], strict=True)
+            ]
         return parts[0]
 
     return VectorType(array.dtype, like.lanes)(array, _CORNER, like), emit
@@ -260,21 +263,6 @@ def take(_: Any, vector: Any, start: Any, count: Any, stride: Any) -> Any:
     return signature, lambda c, b, s, args: pick_lanes(b, args[0], args[0], picks)
 
 
-@_operation
-def look_up(_: Any, table: Any, indices: Any) -> Any:
-    """Return `table[indices]` for two vectors. Every index must be in range."""
-    result = VectorType(table.dtype, indices.lanes)
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        found = context.get_value_type(result)(None)
-        for i in map(I32, range(result.lanes)):
-            entry = builder.extract_element(args[0], builder.extract_element(args[1], i))
-            found = builder.insert_element(found, entry, i)
-        return found
-
-    return result(table, indices), emit
-
-
 # Lane by lane
 
 
@@ -322,19 +310,9 @@ def add_saturated(_: Any, a: Any, b: Any) -> Any:
 
 
 @_operation
-def subtract_saturated(_: Any, a: Any, b: Any) -> Any:
-    return _lanewise((a, b), _calling("{}sub.sat"))
-
-
-@_operation
 def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
     """Return `a * b + c` for floats. Its last bit depends on the machine: not for decoders."""
     return _lanewise((a, b, c), _calling("fmuladd"))
-
-
-@_operation
-def square_root(_: Any, a: Any) -> Any:
-    return _lanewise((a,), _calling("sqrt"))
 
 
 @_operation

@@ -25,7 +25,6 @@ from kohodec.mixture.weights import (
 )
 from kohodec.native.records import new_records, record_type
 
-ANALYSIS_BITS = 13  # One fewer than the axes have, so that the sums of scaled axes fit too.
 GUESS_BITS = 10  # Fractional bits of a guesser's weights.
 FEATURE_BITS = 8  # Of its inputs, hidden values and outputs.
 TRELLIS_SIZES = 64  # The trellis has tables for positions below this many steps.
@@ -52,6 +51,8 @@ def _neuron_aids(inputs: int) -> np.dtype[np.void]:
     return record_type(
         prices=(np.float32, (inputs,)),
         count_bits=(np.float32, (ACTIVITIES, COUNT_SYMBOLS)),
+        factors=(np.float32, (inputs,)),  # From the sums of the analysis to positions.
+        # The axes transposed, with one bit fewer, so that no residual overflows a sum.
         analysis=(np.int16, (inputs // 2, 2 * inputs)),
     )
 
@@ -101,14 +102,9 @@ def prepare_aids(weights: np.void, hints: np.void, visual: bool) -> NDArray[np.v
         neurons, given = aids[size][0], weights[size]
         neurons["prices"] = hints[f"{size}_prices"]
         neurons["count_bits"] = code_lengths(given["count_tables"]) + COUNT_BITS
-        scales = (
-            np.maximum(given["visual_scales"], 1) / (1 << SCALE_BITS) if visual else np.ones((1, 1))
-        )
-        factors = (2.0 ** (ANALYSIS_BITS - WEIGHT_BITS) / scales).astype(np.float32)
-        analysis = np.rint(unpair_rows(given["axes"]) * factors[..., None])
-        neurons["analysis"] = pair_rows(
-            np.clip(analysis, -0x7FFF, 0x7FFF).astype(np.int16).swapaxes(1, 2)
-        )
+        neurons["analysis"] = pair_rows(unpair_rows(given["axes"] + 1 >> 1).swapaxes(1, 2))
+        scales = np.maximum(given["visual_scales"], 1) / (1 << SCALE_BITS) if visual else 1
+        neurons["factors"] = 2.0 ** (1 - WEIGHT_BITS) / scales
     aids["split_bits"] = code_lengths(weights["split_tables"])
     aids["option_bits"] = _option_bits(weights["multiple_tables"])
     return aids

@@ -3,13 +3,12 @@
 import numpy as np
 
 from kohodec.mixture.context import winner_logits, winner_odds
-from kohodec.mixture.encoder.aids import ANALYSIS_BITS
 from kohodec.mixture.encoder.guess import guess_shortlist
 from kohodec.mixture.encoder.memory import NEVER
 from kohodec.mixture.encoder.trellis import find_path, follow_path, rough_log2
 from kohodec.mixture.geometry import unit_shift
-from kohodec.mixture.lanes import clip, weigh
-from kohodec.mixture.rebuild import UNIT_LIMIT, predict, unweighted
+from kohodec.mixture.lanes import saturate, weigh
+from kohodec.mixture.rebuild import predict, unweighted
 from kohodec.mixture.weights import (
     FIRST_LARGE,
     FIRST_NEURON,
@@ -40,12 +39,10 @@ def _try_roughly(
     block = node.block
     codeword = unweighted(predict(neuron, block))
     target = simd.convert(simd.load_like(node.target, 0, codeword), np.int32)
-    simd.store(search.residual, 0, simd.convert(clip(target - codeword, UNIT_LIMIT), np.int16))
-    scale = np.float32(1 << unit_shift(block.level)) / np.float32(block.step << ANALYSIS_BITS)
-    positions = (
-        simd.convert(weigh(helps.analysis, search.residual, len(helps.analysis)), np.float32)
-        * scale
-    )
+    simd.store(search.residual, 0, saturate(target - codeword))
+    sums = simd.convert(weigh(helps.analysis, search.residual, len(helps.analysis)), np.float32)
+    scale = np.float32(1 << unit_shift(block.level)) / np.float32(block.step)
+    positions = sums * (simd.load_row(helps.factors, 0) * scale)
     simd.store(trial.positions, 0, positions)
     squares = positions * positions
     coded = simd.multiply_add(

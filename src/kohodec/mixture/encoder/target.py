@@ -13,8 +13,8 @@ from kohodec.mixture.geometry import (
     unit_shift,
 )
 from kohodec.mixture.lanes import clip, round_to_samples
-from kohodec.mixture.rebuild import STRIP, UNIT_LIMIT, interpolation
-from kohodec.mixture.workspace import SIDE, TOP
+from kohodec.mixture.rebuild import STRIP, interpolation
+from kohodec.mixture.workspace import DIFFERENCE_LIMIT, SIDE, TOP
 from kohodec.native import simd
 from kohodec.native.jit import inline, routine
 from kohodec.native.records import Record
@@ -42,7 +42,7 @@ def _less_known(
 ) -> simd.Vector:
     values -= block.mean
     if guided:
-        values = clip(simd.subtract_saturated(values, guided_part(guide, block)), UNIT_LIMIT)
+        values -= guided_part(guide, block)
     return values
 
 
@@ -67,18 +67,16 @@ def _reduce(search: Record, tile: Record, node: Record) -> None:
             )
         simd.store(search.columns, 0, _by_column(rows, rows))
         for x in range(STRIP):
-            column, weights = (
-                simd.load(search.columns, x * UNITS, UNITS),
-                simd.load(_REDUCE, (level, strip + x), UNITS),
-            )
+            column = simd.load(search.columns, x * UNITS, UNITS)
+            weights = simd.load(_REDUCE, (level, strip + x), UNITS)
             units = simd.multiply_add(
                 _each_for_a_row(column, column), _eight_times(weights, weights), units
             )
-    kept = simd.total(units * units) * (1 << 2 * unit_shift(level))
-    node.detail = (
-        max(simd.total(energy) - kept, 0) * search.error_weight / (block.step * block.step)
-    )
-    simd.store(node.target, 0, round_to_samples(units, UNIT_LIMIT))
+    excess = units - clip(units, DIFFERENCE_LIMIT)
+    kept = simd.total(units * units - excess * excess) * (1 << 2 * unit_shift(level))
+    lost = max(simd.total(energy) - kept, 0)
+    node.detail = lost * search.error_weight / (block.step * block.step)
+    simd.store(node.target, 0, round_to_samples(units, DIFFERENCE_LIMIT))
 
 
 @inline

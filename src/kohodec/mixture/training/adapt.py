@@ -35,9 +35,10 @@ def adapt(
     rng = np.random.default_rng(seed)
     trainer = Trainer(network, seed, _STIFFNESS, threads)
     for done, plan in enumerate(_ROUNDS, 1):
-        examples, samples = [], 0
+        examples: list[Example] = []
+        samples = 0
         while samples < plan.crops * 3 * CROP_SIDE**2 and len(examples) < 30 * plan.crops:
-            pixels, peak, tune = pictures[rng.integers(len(pictures))]
+            pixels, peak, tune = pictures[int(rng.integers(len(pictures)))]
             crop = np.ascontiguousarray(random_crop(pixels, rng))
             step = step_for_quality(rng.uniform(*_QUALITIES), peak, tune)
             examples.append(Example(crop, peak, step, tune))

@@ -1,4 +1,4 @@
-"""The steps that suit the eye: finer along an axis of coarse shapes than along one of fine grain."""
+"""The steps that suit the eye: finer along an axis of broad shapes than along one of grain."""
 
 import math
 

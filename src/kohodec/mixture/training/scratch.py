@@ -35,7 +35,7 @@ def _example(photos: Sequence[Canvas], rng: np.random.Generator) -> Example:
     """Most examples have a quality in common use; the rest keep both ends of the scale covered."""
     quality = rng.uniform(15, 92) if rng.random() < 0.85 else rng.uniform(0, 100)
     tune = str(rng.choice(["psnr", "visual"]))
-    crop = varied_crop(photos[rng.integers(len(photos))], rng)
+    crop = varied_crop(photos[int(rng.integers(len(photos)))], rng)
     return Example(crop, 255, step_for_quality(quality, 255, tune), tune)
 
 

@@ -34,7 +34,7 @@ def _places(layer: Layer, border: int) -> np.ndarray:
 
 def _models(count: int) -> list[tuple[float, float, float, bool]]:
     """Return each neuron's angle, elongation and smoothness, and whether its axes are cosines."""
-    plain = [
+    plain: list[tuple[float, float, float]] = [
         (0, 1, 1.3),
         (0, 4, 1.0),
         (np.pi / 2, 4, 1.0),

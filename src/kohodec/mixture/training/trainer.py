@@ -47,21 +47,17 @@ class Trainer:
         teacher, self.network = self.network, self.network.copy()
         self._memory.keep = plan.keep
 
-        def code_share(share: int) -> tuple[list[Lessons], np.ndarray | None]:
-            sums = new_sums() if plan.fits_filters else None
-            return [
-                take_lessons(each, teacher, plan.effort, sums) for each in examples[share::_SHARES]
-            ], sums
+        def code_share(share: int) -> tuple[list[Lessons], np.ndarray]:
+            sums = new_sums()
+            wanted = sums if plan.fits_filters else None
+            own = examples[share::_SHARES]
+            return [take_lessons(each, teacher, plan.effort, wanted) for each in own], sums
 
         shares = run_parallel(code_share, range(_SHARES), self._threads)
         lessons = [each for share, _ in shares for each in share]
         if plan.fits_filters:
-            refit_filters(
-                self.network,
-                np.sum([sums for _, sums in shares], axis=0),
-                self._memory,
-                self._stiffness,
-            )
+            sums = np.sum([sums for _, sums in shares], axis=0)
+            refit_filters(self.network, sums, self._memory, self._stiffness)
 
         def learn_layer(job: tuple[Layer, np.random.SeedSequence]) -> None:
             layer, seed = job
