@@ -52,9 +52,8 @@ def times(pixels: Pixels, effort: int) -> list[float]:
 
 def report(name: str, pictures: list[Pixels], effort: int) -> None:
     lossless = [len(kohodec.encode(pixels, lossless=True, effort=effort)) for pixels in pictures]
-    print(
-        f"| {name}: AVIF quality | AVIF bytes | Our bytes | Ratio | Worst picture | Over our lossless |"
-    )
+    columns = "AVIF bytes | Our bytes | Ratio | Worst picture | Larger than our lossless"
+    print(f"| {name}: AVIF quality | {columns} |")
     print("|---|---|---|---|---|---|")
     for quality in QUALITIES:
         ours, theirs = np.array([sizes(pixels, quality, effort) for pixels in pictures]).T
