@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from html import escape
 
+from numpy.typing import ArrayLike
+
 from kohodec.experiments.findings import Claim, Evidence, Study, Table, estimate
 from kohodec.experiments.plan import Plan
 
@@ -14,8 +16,8 @@ h3 { margin: 1.8rem 0 .3rem; font-size: 1.05rem }
 figure { margin: 1.8rem 0; overflow-x: auto }
 figcaption, small { color: #555; font-size: .9rem; font-weight: normal }
 img { width: 100% }
-table { border-collapse: collapse; width: 100%; font-size: .9rem }
-th, td { padding: .25rem .5rem; border-bottom: 1px solid #e4e4e4; text-align: right }
+table { border-collapse: collapse; width: 100%; font-size: .85rem }
+th, td { padding: .25rem .4rem; border-bottom: 1px solid #e4e4e4; text-align: right }
 td { font-variant-numeric: tabular-nums; white-space: nowrap }
 td:first-child, th:first-child { text-align: left; white-space: normal }
 mark { padding: .1rem .5rem; border-radius: .3rem; white-space: nowrap; background: #e8e8e8 }
@@ -31,7 +33,7 @@ networks, and from the abstract of R. Bobnev's 2014 <em>dissertation</em> (Khark
 O. Rudenko), which introduced the normalising input, the apoptosis algorithm and the RBF start.
 The dissertation's pictures, sizes and numbers are lost, so only orderings can be tested, on our
 reconstruction of its methods.</p>
-<p>Each figure is a mean over trials, with its 95% interval after ± unless that rounds to zero.
+<p>Each number is a mean over trials, with its 95% interval after ± unless that rounds to zero.
 Differences are paired by picture and seed. A test says <em>yes</em> when the whole interval clears
 its bar, <em>no</em> when none of it does, and is otherwise <em>unclear</em>. A control explains a
 result and has no part in the verdict. An exact copy counts as 100 dB. Times are processor times on
@@ -90,8 +92,13 @@ def _evidence(item: Evidence) -> list[str]:
 
 
 def _table(table: Table) -> str:
+    def cell(samples: ArrayLike, digits: int) -> str:
+        # In a wide table an interval goes under its mean, so that every column fits the page.
+        return estimate(samples).text(digits).replace(" ±", "<br>±" if is_wide else " ±")
+
+    is_wide = len(table.columns) > 6
     rows = (
-        [escape(name), *(estimate(row[key]).text(digits) for key, _, digits in table.columns)]
+        [escape(name), *(cell(row[key], digits) for key, _, digits in table.columns)]
         for name, row in table.rows.items()
     )
     grid = _grid([table.heading, *(column.title for column in table.columns)], rows)

@@ -154,7 +154,7 @@ def _against_clonalg(ratios: dict[str, Samples]) -> Claim:
     return Claim(
         11,
         DISSERTATION,
-        "It equals, and more often beats, the immune algorithm.",
+        "The apoptosis algorithm equals, and more often beats, the immune algorithm.",
         [
             Evidence(
                 "Peak ratio of the published hybrid less CLONALG's",
@@ -253,7 +253,8 @@ def _surfaces(plan: Plan) -> Plot:
             axes.scatter(*result.optima[exact].T, c="crimson", s=9, clip_on=False)
             axes.scatter(*result.optima[~exact].T, c="black", marker="x", s=14)
             axes.set_title(f"{name}\n{found} of {problem.peaks} peaks", fontsize="medium")
-            axes.set(xlabel="x", aspect="equal")
+            axes.set_xlabel("x")
+            axes.locator_params(nbins=3, steps=[1, 5, 10])
         row[0].set_ylabel(f"{problem.name}\ny")
     caption = (
         "One run of each optimiser. Lighter ground is higher. Red dots are global optima found, "
