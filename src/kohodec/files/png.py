@@ -18,7 +18,7 @@ from kohodec.picture import Metadata, Picture
 _SIGNATURE_BYTES, _HEADER_END = 8, 33
 _GREY, _PALETTE = 0, 3
 _METRES_PER_INCH = 0.0254
-#: On photos, zlib's usual level 6 takes twice as long and saves nothing.
+#: On photos, zlib's usual level 6 takes over twice as long, and saves a tenth at best.
 _LEVEL = 3
 
 
