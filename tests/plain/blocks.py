@@ -114,7 +114,7 @@ class Block:
         for a in reversed(range(count)):
             expected = (neuron.spread[0, a] + neuron.spread[1, a] * self.activity) % 65536
             expected += neuron.coupling[a + 2 :, a] @ np.minimum(magnitudes[a + 2 :], 63)
-            raised = min(expected, 65535) + 32
+            raised = expected + 32
             octave = length(raised) - 3
             symbol = stream.symbol(tables[min(4 * octave + (raised >> octave) - 16, 43), role])
             index = INDEX_STARTS[symbol // 2]

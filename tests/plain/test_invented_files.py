@@ -127,7 +127,7 @@ def assert_agreement(data, networks):
         np.testing.assert_array_equal(kohodec.decode(data, network=fast, threads=threads), expected)
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(17))
 def test_random_symbols(seed, networks):
     rng = np.random.default_rng(seed)
     shape = (*rng.integers(1, 100, 2).tolist(), (3, 1, 3, 5)[seed % 4])
