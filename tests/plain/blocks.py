@@ -184,7 +184,7 @@ def guided(v, slope):
 
 def stretch(units, side):
     weights = np.rint(unrounded_weights(side)).astype(np.int64)
-    wide = i16(8192 + limit(units, 16382) @ weights.T >> 14)
+    wide = i16(8192 + limit(units, 14336) @ weights.T >> 14)
     return 8192 + weights @ wide >> 14
 
 

@@ -84,6 +84,7 @@ def read_steps(stream, size, preamble):
 def mix_bands(planes, preamble, peak):
     smoothed = np.dstack([smooth(plane) for plane in planes])
     matrix = np.reshape(preamble.matrix, (3, 3)) if len(planes) == 3 else np.array([[64]])
+    require(preamble.shift == 13 - max(peak.bit_length(), 1), "the shift suits the peak")
     mixed, bits = smoothed @ matrix.T, 6 + preamble.shift
     return clip(i32(mixed + ((peak + 1) // 2 << bits) + (1 << bits - 1)) >> bits, 0, peak)
 

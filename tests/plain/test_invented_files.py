@@ -49,7 +49,7 @@ class Inventor:
 def invent_group(rng, shape, peak, network):
     base = int(np.clip(2 ** rng.uniform(1, 15), 4, 16383))
     visual, own = rng.integers(2, size=2).tolist()
-    shift = 13 - peak.bit_length() if rng.random() < 0.7 else rng.integers(-3, 13)
+    shift = 13 - max(peak.bit_length(), 1)
     data = struct.pack("<Hb", base | visual << 14 | own << 15, shift) + rng.bytes(9)[: 9 * own]
     mixture.read_planes(inventor := Inventor(rng), shape, mixture.read_preamble(data)[0], network)
     return data + inventor.data

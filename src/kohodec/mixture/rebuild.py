@@ -6,12 +6,13 @@ from kohodec.mixture.border import guided_part
 from kohodec.mixture.geometry import CELL, LARGE_INPUTS, LEVELS, SUPERBLOCK, UNITS, unit_shift
 from kohodec.mixture.lanes import clip, repeat_pair, saturate, weigh
 from kohodec.mixture.weights import WEIGHT_BITS
-from kohodec.mixture.workspace import DIFFERENCE_LIMIT, SAMPLE_LIMIT, SIDE, TOP
+from kohodec.mixture.workspace import SAMPLE_LIMIT, SIDE, TOP
 from kohodec.native import simd
 from kohodec.native.bits import as_int
 from kohodec.native.jit import inline, routine
 from kohodec.native.records import Record
 
+UNIT_LIMIT = 14336  # Stretching one way overshoots by up to 2.27 times, and must fit 16 bits.
 STRIP = 16  # Large blocks are resampled this many columns at a time.
 _STRIP_PAIRS = 2 * STRIP
 
@@ -97,8 +98,7 @@ def rebuild_with(neuron: Record, tile: Record, block: Record) -> None:
     mend = weigh(neuron.axes, block.multiples, block.count + 1 >> 1) >> unit_shift(block.level)
     units = saturate(unweighted(predict(neuron, block) + mend * block.step))
     if simd.lane_count(units) == LARGE_INPUTS and block.level > 1:
-        # The limit keeps the values that are stretched one way within 16 bits.
-        simd.store(tile.units, 0, clip(units, DIFFERENCE_LIMIT))
+        simd.store(tile.units, 0, clip(units, UNIT_LIMIT))
         _stretch(tile, block)
     else:
         corner = (TOP + block.y, SIDE + block.x)

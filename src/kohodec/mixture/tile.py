@@ -10,7 +10,7 @@ import numpy as np
 
 from kohodec.errors import FormatError
 from kohodec.mixture.canvas import Box, Canvas, band_groups, window
-from kohodec.mixture.colour import RUN, paint_bands
+from kohodec.mixture.colour import RUN, paint_bands, shift_for
 from kohodec.mixture.decoder import decode_planes
 from kohodec.mixture.encoder.efforts import EFFORTS
 from kohodec.mixture.encoder.group import encode_group
@@ -77,7 +77,7 @@ def decode_tile(
             np.frombuffer(part[length:], np.uint8),
             (box[2], box[3], group.stop - group.start),
         )
-        if not decode_planes(
+        if preamble.shift != shift_for(peak) or not decode_planes(
             stream,
             network.weights_for(preamble.visual),
             tile_memory.get(),

@@ -13,9 +13,9 @@ class Effort(NamedTuple):
 
 
 EFFORTS = {
-    1: Effort(shortlist=1, guess_margin=0.0, trellis_margin=0.0, split_gain=3.0),
-    2: Effort(shortlist=3, guess_margin=2.0, trellis_margin=0.0, split_gain=1.0),
-    3: Effort(shortlist=6, guess_margin=3.5, trellis_margin=3.0, split_gain=0.3),
-    4: Effort(shortlist=12, guess_margin=5.0, trellis_margin=6.0, split_gain=0.1),
-    5: Effort(shortlist=32, guess_margin=8.0, trellis_margin=10.0, split_gain=0.02),
+    1: Effort(shortlist=1, guess_margin=0.0, trellis_margin=0.0, split_gain=8.0),
+    2: Effort(shortlist=4, guess_margin=2.5, trellis_margin=2.0, split_gain=3.0),
+    3: Effort(shortlist=8, guess_margin=3.5, trellis_margin=4.0, split_gain=1.3),
+    4: Effort(shortlist=16, guess_margin=5.5, trellis_margin=8.0, split_gain=0.2),
+    5: Effort(shortlist=32, guess_margin=16.0, trellis_margin=40.0, split_gain=0.003),
 }

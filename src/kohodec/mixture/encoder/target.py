@@ -13,8 +13,8 @@ from kohodec.mixture.geometry import (
     unit_shift,
 )
 from kohodec.mixture.lanes import clip, round_to_samples
-from kohodec.mixture.rebuild import STRIP, interpolation
-from kohodec.mixture.workspace import DIFFERENCE_LIMIT, SIDE, TOP
+from kohodec.mixture.rebuild import STRIP, UNIT_LIMIT, interpolation
+from kohodec.mixture.workspace import SIDE, TOP
 from kohodec.native import simd
 from kohodec.native.jit import inline, routine
 from kohodec.native.records import Record
@@ -72,11 +72,11 @@ def _reduce(search: Record, tile: Record, node: Record) -> None:
             units = simd.multiply_add(
                 _each_for_a_row(column, column), _eight_times(weights, weights), units
             )
-    excess = units - clip(units, DIFFERENCE_LIMIT)
+    excess = units - clip(units, UNIT_LIMIT)
     kept = simd.total(units * units - excess * excess) * (1 << 2 * unit_shift(level))
     lost = max(simd.total(energy) - kept, 0)
     node.detail = lost * search.error_weight / (block.step * block.step)
-    simd.store(node.target, 0, round_to_samples(units, DIFFERENCE_LIMIT))
+    simd.store(node.target, 0, round_to_samples(units, UNIT_LIMIT))
 
 
 @inline

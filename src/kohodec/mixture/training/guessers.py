@@ -114,4 +114,4 @@ def reprice(layer: Layer, place: int, blocks: np.ndarray) -> None:
     """Set the rough price of a multiple on each axis from how often the axis is used."""
     used = np.count_nonzero(blocks["multiples"][:, : layer.inputs], axis=0)
     share = np.clip((used + 0.5) / (np.count_nonzero(blocks["count"]) + 2), 1e-3, 0.5)
-    layer.prices[place] = 2.0 + 0.75 * np.log2((1 - share) / share)
+    layer.prices[place] = 2.2 + 0.45 * np.log2((1 - share) / share)

@@ -25,8 +25,9 @@ ROUNDS = (
     + [_TEACH]
     + [_SEEK._replace(revives=True), _SEEK, _SEEK] * 8
     + [_TEACH]
-    + [_SETTLE._replace(keep=0.4)] * 10
-    + [_SETTLE] * 14
+    + [_SETTLE._replace(keep=0.4)] * 16
+    + [_SETTLE] * 12
+    + [_SETTLE._replace(keep=0.85)] * 10
     + [_FINISH._replace(keep=0.3), _FINISH]
 )
 

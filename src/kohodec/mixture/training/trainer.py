@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from kohodec.mixture.encoder.efforts import Effort
 from kohodec.mixture.network import Network
@@ -44,6 +45,11 @@ class Trainer:
         self._memory = Memory()
 
     def learn(self, examples: Sequence[Example], plan: Round) -> None:
+        # Threads of BLAS would fight ours for the cores, and its sums would depend on their number.
+        with threadpool_limits(1):
+            self._learn(examples, plan)
+
+    def _learn(self, examples: Sequence[Example], plan: Round) -> None:
         teacher, self.network = self.network, self.network.copy()
         self._memory.keep = plan.keep
 
