@@ -160,3 +160,18 @@ def test_a_processor_without_wide_vectors_gives_the_same_pixels(tmp_path):
     command = [sys.executable, "-c", DECODE_ELSEWHERE, *paths]
     environment = os.environ | {"NUMBA_CPU_NAME": "generic"}
     assert subprocess.check_output(command, env=environment, text=True).split() == expected
+
+
+def test_a_grey_picture_looks_the_same_in_one_band_as_in_three():
+    grey = photo(160, 160, 1)
+    errors = [rms(grey, round_trip(grey.repeat(n, axis=2), 16, tune="visual")[1]) for n in (1, 3)]
+    assert errors[0] == pytest.approx(errors[1], rel=0.05)
+
+
+@pytest.mark.parametrize("tune", ["psnr", "visual"])
+def test_ten_generations_do_not_drift_in_colour(tune):
+    pixels = first = photo(192, 192)
+    for _ in range(10):
+        pixels = round_trip(pixels, 16, tune=tune)[1]
+    assert np.abs(pixels.mean(axis=(0, 1)) - first.mean(axis=(0, 1))).max() < 0.5
+    assert rms(pixels, first) < 2 * rms(round_trip(first, 16, tune=tune)[1], first)

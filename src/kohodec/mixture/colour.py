@@ -42,11 +42,8 @@ def split_bands(
             x = min(start, width - RUN)
             if canvas.shape[2] == 1:
                 grey = simd.convert(simd.load(canvas, (top + y, left + x), RUN), np.float32)
-                simd.store(
-                    planes,
-                    (0, TOP + y, SIDE + x),
-                    round_to_samples((grey - centre) * matrix[0, 0], SAMPLE_LIMIT),
-                )
+                values = round_to_samples((grey - centre) * matrix[0, 0], SAMPLE_LIMIT)
+                simd.store(planes, (0, TOP + y, SIDE + x), values)
                 continue
             pixels = simd.load(canvas, (top + y, left + x), _RUN_SAMPLES)
             red = simd.convert(_reds(pixels, pixels), np.float32) - centre
@@ -54,9 +51,8 @@ def split_bands(
             blue = simd.convert(_blues(pixels, pixels), np.float32) - centre
             for plane in range(3):
                 mixed = red * matrix[plane, 0] + green * matrix[plane, 1] + blue * matrix[plane, 2]
-                simd.store(
-                    planes, (plane, TOP + y, SIDE + x), round_to_samples(mixed, SAMPLE_LIMIT)
-                )
+                values = round_to_samples(mixed, SAMPLE_LIMIT)
+                simd.store(planes, (plane, TOP + y, SIDE + x), values)
     for plane in range(canvas.shape[2]):
         fill_superblocks(planes[plane], height, width)
 
@@ -75,11 +71,9 @@ def _paired(first: int, second: int) -> simd.Vector:
 
 @inline
 def _mix(first_two: simd.Vector, third_twice: simd.Vector, weights: tuple[int, ...]) -> simd.Vector:
+    sums = simd.dot_pairs(first_two, _paired(weights[0], weights[1]))
     # The third weight goes in two halves: LLVM would turn a pair with a 0 into a slow multiply.
-    halves = _paired(weights[2] >> 1, weights[2] + 1 >> 1)
-    return simd.dot_pairs(first_two, _paired(weights[0], weights[1])) + simd.dot_pairs(
-        third_twice, halves
-    )
+    return sums + simd.dot_pairs(third_twice, _paired(weights[2] >> 1, weights[2] + 1 >> 1))
 
 
 @kernel

@@ -28,5 +28,5 @@ def decode_planes(
         tile.plane = plane
         for y in range(0, tile.height, SUPERBLOCK):
             for x in range(0, tile.width, SUPERBLOCK):
-                reader = code_superblock(reader, weights, tile, (y, x), tile.blocks)
+                reader = code_superblock(reader, weights, tile, (y, x))
     return read_to_end(reader)

@@ -8,7 +8,8 @@ the sample's cell, on the size of its block, and on how near it lies to the bloc
 import numpy as np
 from numpy.typing import NDArray
 
-from kohodec.mixture.geometry import CELL, STEP_AREA, SUPERBLOCK, TOP_LEVEL
+from kohodec.mixture.context import level_of
+from kohodec.mixture.geometry import CELL, STEP_AREA, SUPERBLOCK
 from kohodec.mixture.lanes import clip, pair_sums
 from kohodec.mixture.weights import EDGE_DISTANCES, FILTER_BITS, FILTER_SIZES, FILTER_TAPS, TEXTURES
 from kohodec.mixture.workspace import DIFFERENCE_LIMIT, SIDE, TOP
@@ -74,9 +75,8 @@ _pair_0, _pair_1, _pair_2, _pair_3, _pair_4, _pair_5 = (
 @inline
 def taps_of(samples: np.ndarray, y: int, x: int, step: int) -> tuple[simd.Vector, ...]:
     """Return the clipped differences of the cell at `(y, x)`, as 12 vectors of pairs."""
-    patch = simd.load_square(
-        samples, (TOP + y - REACH, SIDE + x - REACH), simd.splat(0, np.int16, 64)
-    )
+    corner = (TOP + y - REACH, SIDE + x - REACH)
+    patch = simd.load_square(samples, corner, simd.splat(0, np.int16, 64))
     centres, tight, loose = _centres(patch, patch), 3 * step >> 2, min(3 * step, DIFFERENCE_LIMIT)
     return (
         _clipped_twice(_pair_0(patch, patch) - centres, tight, loose)
@@ -101,9 +101,8 @@ def _roughness(samples: np.ndarray, y: int, x: int, offset: tuple[int, int]) -> 
         here = simd.load(samples, (row, SIDE + x), SUPERBLOCK)
         ahead = simd.load(samples, (row + offset[0], SIDE + x + offset[1]), SUPERBLOCK)
         behind = simd.load(samples, (row - offset[0], SIDE + x - offset[1]), SUPERBLOCK)
-        sums = simd.add_saturated(
-            sums, simd.reinterpret(simd.absolute(ahead + behind - here - here), np.uint16)
-        )
+        bends = simd.absolute(ahead + behind - here - here)
+        sums = simd.add_saturated(sums, simd.reinterpret(bends, np.uint16))
     twos = simd.reinterpret(sums, np.uint32)
     return simd.reinterpret(pair_sums((twos & 0xFFFF) + (twos >> 16)), np.int32)
 
@@ -133,28 +132,27 @@ def _edge_contact(places: simd.Vector, last: simd.Vector) -> simd.Vector:
 
 
 @inline
+def _sites(plane: Record, y: int, x: int) -> simd.Vector:
+    cells = simd.load(plane.cells, (1 + (y >> 2), 1 + (x >> 2)), STRETCH)
+    levels = level_of(simd.reinterpret(cells, np.int32))
+    last = (1 << levels) - 1
+    vertical = _edge_contact(simd.splat_like(y >> 2, last), last)
+    horizontal = _edge_contact(simd.lane_numbers(last), last)
+    of_level_1 = 2 * (vertical - 1) + (horizontal - 1) + _LEVEL_1_SITES
+    sites = simd.select(levels == 1, of_level_1, 3 * vertical + horizontal)
+    return simd.select(levels == 0, _LEVEL_0_SITE, sites)
+
+
+@inline
 def classify(tile: Record, plane: Record, y: int, x: int) -> int:
     """Put the class of a stretch's cells in `tile.classes`. Return those to filter, as bits."""
-    cells = simd.reinterpret(
-        simd.load(plane.cells, (1 + (y >> 2), 1 + (x >> 2)), STRETCH), np.int32
-    )
-    levels, columns = TOP_LEVEL - (cells >> 8 & 0xFF), simd.lane_numbers(cells)
-    last = (1 << levels) - 1
-    vertical, horizontal = (
-        _edge_contact(simd.splat_like(y >> 2, last), last),
-        _edge_contact(columns, last),
-    )
-    sites = simd.select(
-        levels == 1, 2 * vertical + horizontal + (_LEVEL_1_SITES - 3), 3 * vertical + horizontal
-    )
-    sites = simd.select(levels == 0, _LEVEL_0_SITE, sites)
+    sites = _sites(plane, y, x)
+    columns = simd.lane_numbers(sites)
     # Within large blocks there are no edges and no ringing.
     wanted = simd.mask_bits((sites > 0) & (columns < tile.width - x >> 2))
     if wanted:
-        areas = simd.load(tile.steps, (y // STEP_AREA, x // STEP_AREA), 2)
-        steps = simd.select(
-            columns < STRETCH // 2, simd.splat_like(simd.lane(areas, 0), cells), simd.lane(areas, 1)
-        )
+        first_half = simd.splat_like(step_at(tile, y, x), sites)
+        steps = simd.select(columns < STRETCH // 2, first_half, step_at(tile, y, x + STEP_AREA))
         simd.store(tile.classes, 0, _textures(plane.samples, y, x, steps) * SITES + sites)
     return wanted
 
@@ -167,18 +165,27 @@ def step_at(tile: Record, y: int, x: int) -> int:
 @routine
 def repeat_edges(tile: Record, samples: np.ndarray) -> None:
     """Give a plane the margin that the filter reads."""
-    first, last = TOP, TOP + tile.height - 1
+    first, last, right = TOP, TOP + tile.height - 1, SIDE + tile.width
     for row in range(first, last + 1):
         simd.store(samples, (row, SIDE - REACH), simd.splat(samples[row, SIDE], np.int16, REACH))
-        simd.store(
-            samples,
-            (row, SIDE + tile.width),
-            simd.splat(samples[row, SIDE + tile.width - 1], np.int16, REACH),
-        )
-    for x in range(0, SIDE + tile.width + REACH, SIDE):
+        simd.store(samples, (row, right), simd.splat(samples[row, right - 1], np.int16, REACH))
+    for x in range(0, right + REACH, SIDE):
         for distance in range(1, REACH + 1):
             simd.store(samples, (first - distance, x), simd.load(samples, (first, x), SIDE))
             simd.store(samples, (last + distance, x), simd.load(samples, (last, x), SIDE))
+
+
+@inline
+def _smoothed_cell(
+    tile: Record, samples: np.ndarray, y: int, x: int, filters: Record, chosen: tuple[int, int]
+) -> simd.Vector:
+    taps = taps_of(samples, y, x, step_at(tile, y, x))
+    sums = simd.splat(1 << FILTER_BITS - 1, np.int32, 16)
+    for pair in range(FILTER_TAPS // 2):
+        weights = simd.load_row(filters.weights, (chosen[0], chosen[1], pair))
+        sums += simd.dot_pairs(taps[pair], simd.convert(weights, np.int16))
+    change = simd.convert(sums >> FILTER_BITS, np.int16)
+    return simd.load_square(samples, (TOP + y, SIDE + x), change) + change
 
 
 @routine
@@ -187,28 +194,14 @@ def smooth_rows(tile: Record, number: int, filters: Record, y: int) -> None:
     plane, smoothed, kind = tile.planes[number], tile.smoothed[number], min(number, 1)
     for start in range(0, tile.width, SUPERBLOCK):
         for row in range(CELL):
-            simd.store(
-                smoothed,
-                (row, start),
-                simd.load(plane.samples, (TOP + y + row, SIDE + start), SUPERBLOCK),
-            )
-            simd.prefetch(plane.samples, (TOP + y + row + CELL + REACH, SIDE + start))
-            simd.prefetch(plane.samples, (TOP + y + row + CELL + REACH, SIDE + start + 32))
+            line = simd.load(plane.samples, (TOP + y + row, SIDE + start), SUPERBLOCK)
+            simd.store(smoothed, (row, start), line)
+            for half in (0, SUPERBLOCK // 2):  # What the next row of cells will read.
+                simd.prefetch(plane.samples, (TOP + y + row + CELL + REACH, SIDE + start + half))
         pending = classify(tile, plane, y, start)
         while pending:
             cell = lowest_bit(pending)
-            x, chosen = start + CELL * cell, tile.classes[np.uint32(cell)]
-            taps = taps_of(plane.samples, y, x, step_at(tile, y, x))
-            sums = simd.splat(1 << FILTER_BITS - 1, np.int32, 16)
-            for pair in range(FILTER_TAPS // 2):
-                weights = simd.convert(
-                    simd.load_row(filters.weights, (kind, chosen, pair)), np.int16
-                )
-                sums += simd.dot_pairs(taps[pair], weights)
-            change = simd.convert(sums >> FILTER_BITS, np.int16)
-            simd.store_square(
-                smoothed,
-                (0, x),
-                simd.load_square(plane.samples, (TOP + y, SIDE + x), change) + change,
-            )
+            x, chosen = start + CELL * cell, (kind, as_int(tile.classes[np.uint32(cell)]))
+            samples = _smoothed_cell(tile, plane.samples, y, x, filters, chosen)
+            simd.store_square(smoothed, (0, x), samples)
             pending &= pending - 1

@@ -105,9 +105,8 @@ def _code_level(coder: Coder, weights: Record, tile: Record, block: Record) -> C
         survey(tile, block, level)
         if level == 0:
             break
-        table = simd.load_row(
-            weights.split_tables, (block.layer, block.activity, block.split_situation)
-        )
+        situation = (block.layer, block.activity, block.split_situation)
+        table = simd.load_row(weights.split_tables, situation)
         coder, split = code_symbol(coder, table, as_int(chosen < level))
         if not split:
             break
@@ -116,12 +115,12 @@ def _code_level(coder: Coder, weights: Record, tile: Record, block: Record) -> C
 
 @inline
 def code_superblock(
-    coder: Coder, weights: Record, tile: Record, superblock: tuple[int, int], blocks: np.ndarray
+    coder: Coder, weights: Record, tile: Record, superblock: tuple[int, int]
 ) -> Coder:
-    """Write the `blocks` chosen for a superblock, each at its order; or read and rebuild them."""
+    """Write the blocks in `tile.blocks`, where each lies at its order; or read and rebuild them."""
     order = as_int(0)
     while order < SUPERBLOCK_CELLS:
-        block = blocks[np.uint32(order if is_writing(coder) else 0)]
+        block = tile.blocks[np.uint32(order if is_writing(coder) else 0)]
         if not place_block(tile, block, superblock, order):
             order += 1 << 2 * largest_level_at(order)
             continue

@@ -73,18 +73,12 @@ def decode_tile(
                 raise FormatError("a tile is cut short")
             rest, part = rest[:start], rest[start:end]
         preamble, length = read_preamble(part)
-        stream, shape = (
-            np.frombuffer(part[length:], np.uint8),
-            (box[2], box[3], group.stop - group.start),
+        stream = np.frombuffer(part[length:], np.uint8)
+        weights, shape = network.weights_for(preamble.visual), (*box[2:], group.stop - group.start)
+        is_whole = decode_planes(
+            stream, weights, tile_memory.get(), shape, preamble.step, preamble.visual
         )
-        if preamble.shift != shift_for(peak) or not decode_planes(
-            stream,
-            network.weights_for(preamble.visual),
-            tile_memory.get(),
-            shape,
-            preamble.step,
-            preamble.visual,
-        ):
+        if not is_whole or preamble.shift != shift_for(peak):
             raise FormatError("a tile is damaged")
         _paint(preamble, network, canvas, box, group, peak)
     return _strength(preamble)

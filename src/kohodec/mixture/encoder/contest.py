@@ -33,20 +33,22 @@ def _price_winners(weights: Record, node: Record) -> None:
 
 @inline
 def _try_roughly(
-    search: Record, neuron: Record, helps: Record, node: Record, trial: Record
+    search: Record, neuron: Record, neuron_aids: Record, node: Record, trial: Record
 ) -> float:
     """Place the target along a neuron's axes, and price each position on its own."""
     block = node.block
     codeword = unweighted(predict(neuron, block))
     target = simd.convert(simd.load_like(node.target, 0, codeword), np.int32)
     simd.store(search.residual, 0, saturate(target - codeword))
-    sums = simd.convert(weigh(helps.analysis, search.residual, len(helps.analysis)), np.float32)
+    sums = simd.convert(
+        weigh(neuron_aids.analysis, search.residual, len(neuron_aids.analysis)), np.float32
+    )
     scale = np.float32(1 << unit_shift(block.level)) / np.float32(block.step)
-    positions = sums * (simd.load_row(helps.factors, 0) * scale)
+    positions = sums * (simd.load_row(neuron_aids.factors, 0) * scale)
     simd.store(trial.positions, 0, positions)
     squares = positions * positions
     coded = simd.multiply_add(
-        rough_log2(squares + 1), _BITS_PER_DOUBLING / 2, simd.load_row(helps.prices, 0)
+        rough_log2(squares + 1), _BITS_PER_DOUBLING / 2, simd.load_row(neuron_aids.prices, 0)
     )
     return simd.total(simd.minimum(squares * search.error_weight, coded))
 
@@ -56,17 +58,17 @@ def _compete(
     search: Record,
     aids: Record,
     neurons: np.ndarray,
-    helps: np.ndarray,
+    neuron_aids: np.ndarray,
     first: int,
     node: Record,
     shortlist: int,
 ) -> None:
-    simd.store(search.rough_costs, 0, simd.splat(NEVER, np.float32, MAX_COMPETITORS))
+    """Price the whole shortlist roughly, and then its best exactly."""
     best, pending = np.float32(NEVER), shortlist
     while pending:
         place = np.uint32(lowest_bit(pending))
         at = np.uint32(first + place)
-        rough = _try_roughly(search, neurons[at], helps[at], node, search.trials[place])
+        rough = _try_roughly(search, neurons[at], neuron_aids[at], node, search.trials[place])
         search.rough_costs[place] = rough + node.winner_bits[place]
         best = min(best, search.rough_costs[place])
         pending &= pending - 1
@@ -77,7 +79,9 @@ def _compete(
         place = np.uint32(lowest_bit(pending))
         at = np.uint32(first + place)
         if search.rough_costs[place] <= bound:
-            cost = find_path(search, aids, neurons[at], helps[at], node.block, search.trials[place])
+            cost = find_path(
+                search, aids, neurons[at], neuron_aids[at], node.block, search.trials[place]
+            )
             node.costs[place] = cost + node.winner_bits[place]
             if node.costs[place] < best:
                 best, node.block.winner = node.costs[place], place

@@ -51,7 +51,9 @@ def encode_group(
     matrix = tuning.principal_matrix(canvas, box) if bands == 3 and not visual else VIDEO_MATRIX
     split_bands(canvas, box, peak + 1 >> 1, _analysis(matrix, shift, bands), search["sources"])
     if visual:
-        unit = max(peak, 1) / 255 * 2.0**shift * math.sqrt(bands / 3)
+        # A lone band should look as it would as the luma of three, whose plane is larger.
+        scale = math.sqrt(bands / 3)
+        step, unit = step * scale, max(peak, 1) / 255 * 2.0**shift * scale
         indices = tuning.masked_step_indices(search["sources"][0], height, width, unit)
         tiles[0]["step_indices"][: indices.shape[0], : indices.shape[1]] = indices
 

@@ -9,7 +9,7 @@ from kohodec.mixture.encoder.aids import FEATURE_BITS, GUESS_BITS
 from kohodec.mixture.encoder.memory import FEATURES, NEVER
 from kohodec.mixture.encoder.trellis import rough_log2
 from kohodec.mixture.geometry import CELL, LARGE_INPUTS, UNITS, unit_shift
-from kohodec.mixture.lanes import weigh
+from kohodec.mixture.lanes import saturate, weigh
 from kohodec.native import simd
 from kohodec.native.bits import as_int, count_ones
 from kohodec.native.jit import inline, routine
@@ -19,11 +19,10 @@ from kohodec.native.records import Record
 # unit are then its neighbours at fixed offsets, and one vector compares it with them all.
 _STRIDE = UNITS + 2
 _ORIGIN = FEATURES
-_ROWS_BACK, _ACROSS = np.divmod(np.arange(-FEATURES, 0) + 4, _STRIDE)
-_ACROSS -= 4
+_ACROSS = (np.arange(-FEATURES, 0) + 4) % _STRIDE - 4  # How far each neighbour is to the right.
 
 # The first lanes would look three rows back, beyond the border, and hold other facts.
-DETAIL, ACTIVITY, SITUATION, STEP, COST, COUNT, ERROR, SPARE = range(8)
+DETAIL, ACTIVITY, SITUATION, STEP, COST, COUNT, FLAG, SPARE = range(8)
 
 
 def _patch_order(side: int) -> np.ndarray:
@@ -86,17 +85,17 @@ def take_features(search: Record, node: Record) -> None:
     simd.store(node.features, 0, _compress(values))
 
 
+@inline
+def _layer(matrix: np.ndarray, bias: np.ndarray, inputs: np.ndarray) -> simd.Vector:
+    return weigh(matrix, inputs, len(matrix)) + simd.load_row(bias, 0)
+
+
 @routine
 def _ask(search: Record, guesser: Record, features: np.ndarray) -> simd.Vector:
-    sums = weigh(guesser.hidden, features, as_int(FEATURES // 2)) + simd.load_row(
-        guesser.hidden_bias, 0
-    )
-    hidden = simd.minimum(simd.maximum(sums >> GUESS_BITS, 0), 0x7FFF)
-    simd.store(search.hidden, 0, simd.convert(hidden, np.int16))
-    sums = weigh(guesser.output, search.hidden, as_int(FEATURES // 2)) + simd.load_row(
-        guesser.output_bias, 0
-    )
-    return simd.convert(sums, np.float32) * 2.0 ** -(GUESS_BITS + FEATURE_BITS)
+    hidden = _layer(guesser.hidden, guesser.hidden_bias, features) >> GUESS_BITS
+    simd.store(search.hidden, 0, saturate(simd.maximum(hidden, 0)))
+    outputs = _layer(guesser.output, guesser.output_bias, search.hidden)
+    return simd.convert(outputs, np.float32) * 2.0 ** -(GUESS_BITS + FEATURE_BITS)
 
 
 @inline
@@ -114,10 +113,10 @@ def guess_shortlist(search: Record, aids: Record, node: Record, competitors: int
 
 
 @inline
-def guess_split_gain(search: Record, aids: Record, node: Record, error: float) -> float:
+def guess_split_gain(search: Record, aids: Record, node: Record, flag_bits: float) -> float:
     """Return log2 of the bits that searching the children of a costed node is expected to save."""
     outcome = simd.with_lane(simd.splat(0, np.float32, 4), 0, node.cost)
-    outcome = simd.with_lane(simd.with_lane(outcome, 1, node.block.count), 2, error)
+    outcome = simd.with_lane(simd.with_lane(outcome, 1, node.block.count), 2, flag_bits)
     simd.store(node.features, COST, _compress(outcome))
     guesser = aids.hints.split_guessers[np.uint32(node.block.layer)]
     return simd.lane(_ask(search, guesser, node.features), 0)

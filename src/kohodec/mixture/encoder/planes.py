@@ -37,7 +37,7 @@ def encode_planes(
         for y in range(0, tile.height, SUPERBLOCK):
             for x in range(0, tile.width, SUPERBLOCK):
                 search_superblock(search, weights, aids[0], tile, (y, x), journal)
-                writer = code_superblock(writer, weights, tile, (y, x), tile.blocks)
+                writer = code_superblock(writer, weights, tile, (y, x))
         if plane == 0:
             fill_superblocks(tile.planes[0].samples, as_int(tile.height), as_int(tile.width))
     return finish_writing(writer, search.stream)

@@ -17,6 +17,7 @@ from kohodec.native.jit import inline
 from kohodec.native.records import Record
 
 _LEAST_CHILD_BITS = 1.5  # Few blocks cost less, so a split that cannot afford this is dropped.
+_MOST_DETAIL_BITS = 16  # For each cell. Beyond it a block is split whatever the guesser says.
 
 
 @inline
@@ -33,11 +34,11 @@ def _open(
     hold_contest(search, weights, aids, node)
     node.plane, node.children_done, node.split_cost = tile.plane, 0, NEVER
     if level > 0:
-        flag_bits = simd.load_row(
-            aids.split_bits, (block.layer, block.activity, block.split_situation)
-        )
+        situation = (block.layer, block.activity, block.split_situation)
+        flag_bits = simd.load_row(aids.split_bits, situation)
         node.cost += simd.lane(flag_bits, 0)
-        if guess_split_gain(search, aids, node, simd.lane(flag_bits, 1)) >= search.split_gain:
+        gain = guess_split_gain(search, aids, node, simd.lane(flag_bits, 1))
+        if gain >= search.split_gain or node.detail > _MOST_DETAIL_BITS << 2 * level:
             node.split_cost = simd.lane(flag_bits, 1)
 
 
@@ -85,10 +86,9 @@ def search_superblock(
                 search.journalled += 1
             if level == TOP_LEVEL:
                 return
+            cost = node.cost if children_left else min(node.cost, node.split_cost)
             level += 1
-            search.nodes[np.uint32(level)].split_cost += (
-                node.cost if children_left else min(node.cost, node.split_cost)
-            )
+            search.nodes[np.uint32(level)].split_cost += cost
         level -= 1
         order = node.block.order + (node.children_done << 2 * level)
         node.children_done += 1

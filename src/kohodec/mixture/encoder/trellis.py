@@ -11,7 +11,7 @@ from kohodec.mixture.encoder.aids import OPTION_MAGNITUDES, TRELLIS_SIZES
 from kohodec.mixture.encoder.memory import NEVER
 from kohodec.mixture.geometry import LARGE_INPUTS
 from kohodec.mixture.quantisers import NEXT_STATE, STATES, pack_nibbles
-from kohodec.mixture.syntax import COUNT_STARTS
+from kohodec.mixture.syntax import COUNT_BITS
 from kohodec.native import simd
 from kohodec.native.bits import as_int, bit_length, lowest_bit
 from kohodec.native.jit import inline
@@ -20,11 +20,10 @@ from kohodec.native.records import Record
 _LEAST_LAST = 1.3  # A position nearer to 0 than this many steps never ends up as the last.
 _LEAST_GUESSED = 0.95  # Smaller positions are expected to become 0.
 _MAX_SIZE = 32000  # Multiples are int16.
+_WAS_ODD, _WAS_LAST = range(2)  # An axis's choices: a bit for each state.
 _EMPTY = -1  # In place of a final state: no multiples at all are cheapest.
 
-_COUNT_CLASS = (np.searchsorted(COUNT_STARTS, np.arange(LARGE_INPUTS + 1), "right") - 1).astype(
-    np.uint8
-)
+_COUNT_CLASS = np.repeat(np.arange(len(COUNT_BITS), dtype=np.uint8), 1 << COUNT_BITS)
 _PREVIOUS = np.argsort(NEXT_STATE, axis=0)  # By state and parity.
 _PREVIOUS_STATE = pack_nibbles(_PREVIOUS)
 _before_even = simd.shuffler(_PREVIOUS[:, 0])
@@ -66,12 +65,25 @@ def _expect_spreads(
 
 
 @inline
+def _advance(
+    costs: simd.Vector, options: simd.Vector, entry: float, choices: np.ndarray
+) -> simd.Vector:
+    """Reach each state by an even index, by an odd one, or by starting here at the cost `entry`."""
+    even = _before_even(costs, costs) + _even_options(options, options)
+    odd = _before_odd(costs, costs) + _odd_options(options, options)
+    onward, last = simd.minimum(even, odd), _last_options(options, options) + entry
+    choices[_WAS_ODD] = simd.mask_bits(odd < even)
+    choices[_WAS_LAST] = simd.mask_bits(last < onward)
+    return simd.minimum(onward, last)
+
+
+@inline
 def find_path(
-    search: Record, aids: Record, neuron: Record, helps: Record, block: Record, trial: Record
+    search: Record, aids: Record, neuron: Record, neuron_aids: Record, block: Record, trial: Record
 ) -> float:
     """Return the least cost of a trial's positions, and note the choices that lead to it."""
-    weight, count_bits = search.error_weight, helps.count_bits[np.uint32(block.activity)]
-    like = simd.load_row(helps.prices, 0)
+    weight, count_bits = search.error_weight, neuron_aids.count_bits[np.uint32(block.activity)]
+    like = simd.load_row(neuron_aids.prices, 0)
     sizes = simd.absolute(simd.load_like(trial.positions, 0, like))
     axes = bit_length(simd.mask_bits(sizes > _LEAST_LAST))
     errors = sizes * sizes * weight
@@ -97,13 +109,8 @@ def find_path(
         misses = simd.load(OPTION_MAGNITUDES, np.int32(size), STATES) - size
         bits = simd.load_row(aids.option_bits, (layer, spread, np.int32(size)))
         options = simd.multiply_add(misses * weight, misses, bits)
-        even = _before_even(costs, costs) + _even_options(options, options)
-        odd = _before_odd(costs, costs) + _odd_options(options, options)
-        last = _last_options(options, options) + (uncoded + count_bits[_COUNT_CLASS[at + 1]])
-        onward = simd.minimum(even, odd)
-        trial.choices[at, 0] = simd.mask_bits(odd < even)
-        trial.choices[at, 1] = simd.mask_bits(last < onward)
-        costs = simd.minimum(onward, last)
+        entry = uncoded + count_bits[_COUNT_CLASS[at + 1]]
+        costs = _advance(costs, options, entry, trial.choices[at])
         uncoded += trial.positions[at] * trial.positions[at] * weight
 
     best = simd.least(costs)
@@ -120,12 +127,11 @@ def follow_path(trial: Record, block: Record) -> None:
     state, count, more = as_int(trial.final_state), 0, trial.final_state != _EMPTY
     while more:
         at = np.uint32(count)
-        more = not trial.choices[at, 1] >> state & 1
-        parity = trial.choices[at, 0] >> state & 1 if more else as_int(state != 0)
+        more = not trial.choices[at, _WAS_LAST] >> state & 1
+        parity = trial.choices[at, _WAS_ODD] >> state & 1 if more else as_int(state != 0)
         state = _PREVIOUS_STATE >> 8 * state + 4 * parity & 7 if more else 0
-        magnitude = OPTION_MAGNITUDES[
-            np.uint32(trial.sizes[at]), np.uint32(2 * parity + (state & 1))
-        ]
+        option = np.uint32(2 * parity + (state & 1))
+        magnitude = OPTION_MAGNITUDES[np.uint32(trial.sizes[at]), option]
         if trial.folded:
             magnitude += simd.lane(_fold(simd.splat(abs(trial.positions[at]), np.float32, 1)), 0)
         block.multiples[at] = np.copysign(magnitude, trial.positions[at])

@@ -18,7 +18,8 @@ from kohodec.mixture.weights import EDGE_DISTANCES, FILTER_BITS, FILTER_SIZES, F
 from kohodec.mixture.workspace import SIDE, TOP
 from kohodec.native import simd
 from kohodec.native.bits import lowest_bit
-from kohodec.native.jit import kernel
+from kohodec.native.jit import inline, kernel
+from kohodec.native.records import Record
 
 _SHRINKAGE = 30.0  # In squared steps, towards the filter of all textures together.
 _ROW = 32  # A sample's taps and then its error, padded to a whole number of vectors.
@@ -27,6 +28,29 @@ _ROW = 32  # A sample's taps and then its error, padded to a whole number of vec
 def new_sums() -> NDArray[np.float32]:
     """Return room for each filter's products of taps with taps, and of taps with errors."""
     return np.zeros((2, TEXTURES, FILTER_SIZES * EDGE_DISTANCES**2, FILTER_TAPS, _ROW), np.float32)
+
+
+@inline
+def _gather_cell(
+    tile: Record, samples: np.ndarray, source: np.ndarray, y: int, x: int, rows: np.ndarray
+) -> None:
+    """Give each sample of a cell a row of its taps and its error, in steps."""
+    step = step_at(tile, y, x)
+    taps, scale = taps_of(samples, y, x, step), 1 / step
+    for sample in range(CELL * CELL):
+        for tap in range(FILTER_TAPS):
+            rows[sample, tap] = simd.lane(taps[tap >> 1], 2 * sample + (tap & 1)) * scale
+        at = (TOP + y + sample // CELL, SIDE + x + sample % CELL)
+        rows[sample, FILTER_TAPS] = (source[at] - samples[at]) * scale
+
+
+@inline
+def _add_cell(rows: np.ndarray, site: int, sums: np.ndarray) -> None:
+    for sample in range(CELL * CELL):
+        own = sums[FILTER_NUMBERS[site, sample]]
+        for tap in range(FILTER_TAPS):
+            products = simd.load(rows, sample, _ROW) * rows[sample, tap]
+            simd.store(own, tap, simd.load(own, tap, _ROW) + products)
 
 
 @kernel
@@ -42,25 +66,9 @@ def _add_products(
                 pending = classify(tile, plane, y, start)
                 while pending:
                     cell = lowest_bit(pending)
-                    x, (texture, site) = start + CELL * cell, divmod(tile.classes[cell], SITES)
-                    taps, scale = (
-                        taps_of(plane.samples, y, x, step_at(tile, y, x)),
-                        1 / step_at(tile, y, x),
-                    )
-                    for sample in range(CELL * CELL):
-                        for tap in range(FILTER_TAPS):
-                            rows[sample, tap] = (
-                                simd.lane(taps[tap >> 1], 2 * sample + (tap & 1)) * scale
-                            )
-                        row, column = TOP + y + sample // CELL, SIDE + x + sample % CELL
-                        rows[sample, FILTER_TAPS] = (
-                            sources[number, row, column] - plane.samples[row, column]
-                        ) * scale
-                    for sample in range(CELL * CELL):
-                        own = sums[min(number, 1), texture, FILTER_NUMBERS[site, sample]]
-                        for tap in range(FILTER_TAPS):
-                            products = simd.load(rows, sample, _ROW) * rows[sample, tap]
-                            simd.store(own, tap, simd.load(own, tap, _ROW) + products)
+                    texture, site = divmod(tile.classes[cell], SITES)
+                    _gather_cell(tile, plane.samples, sources[number], y, start + CELL * cell, rows)
+                    _add_cell(rows, site, sums[min(number, 1), texture])
                     pending &= pending - 1
 
 
@@ -73,9 +81,8 @@ def add_tile(
 
 def _solve(sums: np.ndarray, prior: np.ndarray, strength: float) -> np.ndarray:
     products, errors = sums[..., :FILTER_TAPS], sums[..., FILTER_TAPS]
-    return np.linalg.solve(
-        products + strength * np.eye(FILTER_TAPS), (errors + strength * prior)[..., None]
-    )[..., 0]
+    held = products + strength * np.eye(FILTER_TAPS)
+    return np.linalg.solve(held, (errors + strength * prior)[..., None])[..., 0]
 
 
 def refit_filters(network: Network, sums: np.ndarray, memory: Memory, stiffness: float) -> None:

@@ -41,15 +41,13 @@ def take_lessons(
     for group in band_groups(bands):
         crop = np.ascontiguousarray(example.pixels[..., group])
         encode_group(crop, (0, 0, height, width), *example[1:], effort, network, journal)
+        tiles, search = tile_memory.get(), search_memory.get()[0]
         if filter_sums is not None:
-            add_tile(
-                tile_memory.get(), search_memory.get()[0]["sources"], crop.shape[2], filter_sums
-            )
-        searched = journal[: search_memory.get()[0]["journalled"]]
+            add_tile(tiles, search["sources"], crop.shape[2], filter_sums)
+        searched = journal[: search["journalled"]]
         blocks = searched["block"]
-        cells = tile_memory.get()[0]["planes"]["cells"][
-            searched["plane"], 1 + blocks["y"] // CELL, 1 + blocks["x"] // CELL
-        ]
+        corners = searched["plane"], 1 + blocks["y"] // CELL, 1 + blocks["x"] // CELL
+        cells = tiles[0]["planes"]["cells"][corners]
         final_level = TOP_LEVEL - (cells >> 8 & 0xFF).astype(np.int32)
         in_tree = final_level <= blocks["level"]
         nodes.append(pick(searched, in_tree))

@@ -11,12 +11,9 @@ from kohodec.mixture.quantisers import index_of, next_state
 from kohodec.mixture.syntax import COUNT_STARTS, INDEX_STARTS, class_of
 from kohodec.mixture.training.layers import Layer, Memory
 from kohodec.mixture.weights import (
-    ACTIVITIES,
-    COUNT_SYMBOLS,
     LAST_MULTIPLE,
     LOGIT_BITS,
     ODD_QUANTISER,
-    SPLIT_SITUATIONS,
     SPREAD_BITS,
     SPREAD_CLASSES,
 )
@@ -35,9 +32,8 @@ def _shares(counts: np.ndarray) -> np.ndarray:
 
 
 def _tally(shape: tuple[int, ...], *indices: np.ndarray) -> np.ndarray:
-    return np.bincount(np.ravel_multi_index(indices, shape), minlength=np.prod(shape)).reshape(
-        shape
-    )
+    flat = np.ravel_multi_index(indices, shape)
+    return np.bincount(flat, minlength=np.prod(shape)).reshape(shape)
 
 
 def usual_multiples() -> np.ndarray:
@@ -80,33 +76,21 @@ def recount_multiples(
     tables = network.weights["multiple_tables"][0, layer.number]
     current = frequencies(tables).reshape(*counts.shape, 2).sum(axis=-1) / TOTAL
     counts = memory.add(("multiples", layer.number), counts) + stiffness * current
-    nearby = _shares(
-        counts[np.clip(np.arange(SPREAD_CLASSES)[:, None] + [-1, 0, 1], 0, SPREAD_CLASSES - 1)].sum(
-            axis=1
-        )
-        + _SHRINKAGE * usual_multiples()
-    )
+    classes = np.clip(np.arange(SPREAD_CLASSES)[:, None] + [-1, 0, 1], 0, SPREAD_CLASSES - 1)
+    nearby = _shares(counts[classes].sum(axis=1) + _SHRINKAGE * usual_multiples())
     tables[...] = multiple_tables_from(counts + _SHRINKAGE * nearby)
 
 
 def recount_counts(layer: Layer, blocks: np.ndarray, memory: Memory, stiffness: float) -> None:
     classes = np.searchsorted(COUNT_STARTS, blocks["count"], "right") - 1
-    counts = _tally(
-        (len(layer.neurons), ACTIVITIES, COUNT_SYMBOLS),
-        blocks["winner"],
-        blocks["activity"],
-        classes,
-    )
-    counts = (
-        memory.add(("counts", layer.number), counts)
-        + stiffness * frequencies(layer.neurons["count_tables"]) / TOTAL
-    )
+    tables = layer.neurons["count_tables"]
+    counts = _tally(tables.shape, blocks["winner"], blocks["activity"], classes)
+    counts = memory.add(("counts", layer.number), counts) + stiffness * frequencies(tables) / TOTAL
+    # What a neuron has not seen follows the layer's counts, leaning as the neuron's do overall.
     by_activity = _shares(counts.sum(axis=0) + 0.3 * (layer.inputs >= COUNT_STARTS))
     expected = (counts.sum(axis=2, keepdims=True) * by_activity).sum(axis=1, keepdims=True)
     leaning = (counts.sum(axis=1, keepdims=True) + 3) / (expected + 3)
-    layer.neurons["count_tables"] = table_from_counts(
-        counts + _SHRINKAGE * _shares(by_activity * leaning)
-    )
+    tables[...] = table_from_counts(counts + _SHRINKAGE * _shares(by_activity * leaning))
 
 
 def recount_splits(
@@ -118,9 +102,7 @@ def recount_splits(
     stiffness: float,
 ) -> None:
     tables = network.weights["split_tables"][0, layer.number]
-    counts = _tally(
-        (ACTIVITIES, SPLIT_SITUATIONS, 2), blocks["activity"], blocks["split_situation"], split
-    )
+    counts = _tally(tables.shape, blocks["activity"], blocks["split_situation"], split)
     counts = memory.add(("splits", layer.number), counts) + stiffness * frequencies(tables) / TOTAL
     tables[...] = table_from_counts(counts + 4 * _shares(counts.sum(axis=1, keepdims=True) + 1))
 

@@ -17,6 +17,7 @@ _FLOOR = 2.0**-SPREAD_BITS / 8  # Keeps a weight alive: the fit only multiplies.
 
 
 def _allowed(inputs: int) -> np.ndarray:
+    """A multiple widens the spreads of the axes before it, all but the nearest."""
     return np.concatenate([np.ones((2, inputs)), np.tri(inputs, k=-2)]).astype(np.float32)
 
 
@@ -46,40 +47,40 @@ def reorder_spreads(layer: Layer, place: int, order: np.ndarray, memory: Memory)
         memory.sums[key] = memory.sums[key][:, rows][:, :, order] * _allowed(layer.inputs)
 
 
+def _as_sums(matrix: np.ndarray, weight: float) -> np.ndarray:
+    """Return the credit and the exposure that `weight` blocks' worth of a matrix stand for."""
+    return weight * np.stack([matrix, np.ones_like(matrix)])
+
+
+def _fit(matrix: np.ndarray, blocks: np.ndarray, earlier: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Expectation maximisation: credit each multiple to the weights that predicted it."""
+    inputs = matrix.shape[1]
+    sizes = np.minimum(np.abs(blocks["multiples"][:, :inputs]), MAX_COUPLED).astype(np.float32)
+    known = np.column_stack([np.ones(len(sizes)), blocks["activity"], sizes]).astype(np.float32)
+    predicted, allowed = np.arange(inputs) < blocks["count"][:, None] - 1, _allowed(inputs)
+    for _ in range(_PASSES):
+        expected = known @ matrix
+        trust = predicted / (2 + expected)  # A large multiple varies more than a count would.
+        credit = matrix * (known.T @ (trust * sizes / expected))
+        exposure = known.T @ trust * allowed
+        matrix = ((credit + earlier[0]) / (exposure + earlier[1]) * allowed).astype(np.float32)
+    return matrix, np.stack([credit, exposure])
+
+
 def refit_spreads(
     layer: Layer, blocks_by_place: list[np.ndarray], memory: Memory, stiffness: float
 ) -> None:
-    """Expectation maximisation: share each multiple among the weights that predicted it."""
-    allowed = _allowed(layer.inputs)
-    pooled = memory.sums.get(("spreads", layer.number), 0) + np.stack(
-        [usual_spreads(layer.inputs), np.ones_like(allowed)]
+    pooled = memory.sums.get(("spreads", layer.number), 0) + _as_sums(
+        usual_spreads(layer.inputs), 1
     )
-    average = (pooled[0] / pooled[1]).astype(np.float32)
+    average = _as_sums((pooled[0] / pooled[1]).astype(np.float32), _SHRINKAGE)
     all_sums = []
     for place, blocks in enumerate(blocks_by_place):
         key = ("spreads", layer.number, place)
-        blocks = blocks[np.flatnonzero(blocks["count"] > 1)[:_MOST_BLOCKS]]
-        sizes = np.minimum(np.abs(blocks["multiples"][:, : layer.inputs]), MAX_COUPLED).astype(
-            np.float32
-        )
-        known = np.column_stack(
-            [np.ones(len(sizes), np.float32), blocks["activity"].astype(np.float32), sizes]
-        )
-        predicted = np.arange(layer.inputs) < blocks["count"][:, None] - 1
-        matrix = (read_spreads(layer.neurons[place]) + _FLOOR) * allowed
-        earlier = memory.faded(key) + np.stack(
-            [
-                _SHRINKAGE * average + stiffness * matrix,
-                np.full_like(allowed, _SHRINKAGE + stiffness),
-            ]
-        )
-        for _ in range(_PASSES):
-            expected = known @ matrix
-            trust = predicted / (2 + expected)  # A large multiple varies more than a count would.
-            sums = np.stack(
-                [matrix * (known.T @ (trust * sizes / expected)), known.T @ trust * allowed]
-            )
-            matrix = ((sums[0] + earlier[0]) / (sums[1] + earlier[1]) * allowed).astype(np.float32)
+        matrix = (read_spreads(layer.neurons[place]) + _FLOOR) * _allowed(layer.inputs)
+        earlier = memory.faded(key) + (average + _as_sums(matrix, stiffness))
+        telling = np.flatnonzero(blocks["count"] > 1)[:_MOST_BLOCKS]
+        matrix, sums = _fit(matrix, blocks[telling], earlier)
         store_spreads(layer.neurons[place], matrix)
         all_sums.append(memory.add(key, sums))
     memory.sums["spreads", layer.number] = np.sum(all_sums, axis=0)
