@@ -5,7 +5,14 @@ import pytest
 from pictures import cut_out, field, photo, psnr, same_bits, screen
 
 import kohodec
+from kohodec.coding.forecast import Forecast
+from kohodec.coding.mappings import Whole
+from kohodec.coding.page_encoder import PageEncoder
+from kohodec.coding.recipe import Lossy, Recipe
 from kohodec.coding.search import Guess, settle
+from kohodec.coding.splicing import spliced
+
+RECIPE = Recipe(np.dtype("u1"), False, 3, lossy=Lossy(Whole(255), "visual", None), span=255)
 
 
 @pytest.mark.parametrize("size", [2_000, 9_000, 40_000])
@@ -72,3 +79,44 @@ def test_the_search_survives_steps_and_flat_stretches():
     assert 5 <= settle(trial, Guess(-3, 1), 0.1, (-9, 9)) < 6
     assert settle(trial, Guess(0, 1), 0.1, (-9, 3)) is None
     assert settle(trial, Guess(8, 1), 0.1, (7, 9)) == 7
+
+
+def test_the_search_blends_its_nearest_trials_after_three_misses():
+    slacks = iter([0.5, -0.1, 0.2])
+
+    def trial(_):
+        return (slack := next(slacks)), slack
+
+    def blend(short, ample, share):
+        return 0.05, (short, ample, share)
+
+    assert settle(trial, Guess(0, 5), 0.1, (-9, 9), blend) == pytest.approx((-0.1, 0.2, 0.5))
+
+
+def test_a_spliced_page_has_the_psnr_that_it_decodes_to(monkeypatch):
+    image = photo(96, 1600)
+    encoder = PageEncoder(image, RECIPE, threads=1)
+    coarse, fine = encoder.lossy(0.2, True), encoder.lossy(0.1, True)
+    page = spliced(encoder, coarse, fine, 0.3, measure=True)
+    assert page.tiles == fine.tiles[:1] + coarse.tiles[1:]
+    monkeypatch.setattr("kohodec.coding.targets.at_quality", lambda *_: page)
+    assert page.distortion.psnr == pytest.approx(psnr(image, kohodec.decode(kohodec.encode(image))))
+
+
+@pytest.mark.parametrize("coarseness", [0.03, 0.2])
+def test_the_forecast_is_near_the_real_coder(coarseness):
+    image = photo(256, 320)
+    forecast, page = Forecast(image, RECIPE), PageEncoder(image, RECIPE, 1).lossy(coarseness, True)
+    assert forecast.psnr(coarseness) == pytest.approx(page.distortion.psnr, abs=2)
+    assert forecast.bits(coarseness) == pytest.approx(8 * page.size / image.size, rel=0.4)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("shape", [(1, 90), (90, 3, 3), (9, 9, 4), (40, 40)])
+@pytest.mark.parametrize("scale", [1e-60, 1, 1e60])
+def test_targets_take_any_shape_and_scale_with_missing_samples(shape, scale):
+    array = np.random.default_rng(0).random(shape) * scale
+    array.flat[:2] = np.nan, np.inf
+    decoded, finite = kohodec.decode(kohodec.encode(array, psnr=30)), np.isfinite(array)
+    assert psnr(array[finite] / scale, decoded[finite] / scale, np.ptp(array[finite]) / scale) >= 30
+    assert len(kohodec.encode(array, size=array.size + 200)) <= array.size + 200

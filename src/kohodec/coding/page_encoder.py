@@ -68,21 +68,19 @@ def _kept(compute: Callable[[Any], Value]) -> Value:
 class PageEncoder:
     """Codes a page as often as a search needs, keeping what does not depend on the step."""
 
-    def __init__(
-        self, page: np.ndarray, recipe: Recipe, threads: int | None, is_photo: bool = False
-    ) -> None:
+    def __init__(self, page: np.ndarray, recipe: Recipe, threads: int | None) -> None:
         self.page = with_bands(page).astype(recipe.dtype, copy=False)
         self.colours = colours_of(self.page, recipe.alpha)
         self.recipe = recipe
-        self._threads, self._is_photo = threads, is_photo
+        self.threads = threads
 
     @_kept
     def may_be_mask(self) -> bool:
-        return not self._is_photo and may_be_mask(self.colours)
+        return may_be_mask(self.colours)
 
     @_kept
     def is_graphic(self) -> bool:
-        return not self._is_photo and detect.is_graphic(self._shown)
+        return detect.is_graphic(self._shown)
 
     @_kept
     def exact(self) -> CodedPage:
@@ -181,7 +179,7 @@ class PageEncoder:
                 whole[place] = canvas
             return tiles
 
-        by_box = run_parallel(code_box, range(len(layout.boxes)), self._threads)
+        by_box = run_parallel(code_box, range(len(layout.boxes)), self.threads)
         distortion = self._measure(layout, decoded, by_box) if measure else Distortion()
         tiles = [tile for of_box in by_box for tile in of_box]
         return CodedPage(layout.pack(), tiles, False, distortion)
@@ -214,5 +212,5 @@ class PageEncoder:
             if tiles[0].mode == Mode.MIXTURE
         }
         mend_seams(layout, canvases[0], layout.whole, strengths)
-        decoded = samples_of(layout, canvases, None, self._threads)
+        decoded = samples_of(layout, canvases, None, self.threads)
         return page_distortion(self.page, decoded, self.recipe.alpha, self.recipe.span)

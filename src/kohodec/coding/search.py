@@ -5,14 +5,16 @@ from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
 Result = TypeVar("Result")
+Outcome = tuple[float, Result]  # A slack, and what has it.
 
 _MOST_TRIALS = 10
 _LONGEST_MOVE = 3.0
 _NARROWEST = 1e-3
+_USUAL_TRIALS = 3
+_WIDEST_BLEND = 0.25  # Further apart, a blend is worse than a trial in between.
 _MOST_REHEARSALS = 3
-_BASELINE = 0.35
+_BASELINE = 0.15
 _NOISY_MOVE = 0.05  # Over a shorter move, a coder's curve is too rough to give a slope.
-_DOUBT = 2.0  # How far weak evidence may move the slope.
 
 
 class Guess(NamedTuple):
@@ -21,58 +23,68 @@ class Guess(NamedTuple):
 
 
 def rehearse(
-    slack_at: Callable[[float], float], guess: Guess, bounds: tuple[float, float]
+    slack_at: Callable[[float], float],
+    x: float,
+    slopes: tuple[float, float],
+    bounds: tuple[float, float],
 ) -> Guess:
-    """Improve a guess with a few trials of a cheap likeness of the function."""
-    x, slope = guess
-    slack = slack_at(x := _clip(x, bounds))
+    """Find the zero of a cheap, smooth likeness of the function, and its slope within `slopes`."""
     for _ in range(_MOST_REHEARSALS):
-        if not math.isfinite(slack):
-            return guess
-        # Points that are too close together would give the slope of the likeness's noise.
-        move = math.copysign(_clip(abs(slack / slope), (_BASELINE, _LONGEST_MOVE)), -slack)
-        x, before = _clip(x + move, bounds), slack
-        slack = slack_at(x)
-        slope = _clip((slack - before) / move, (guess.slope / _DOUBT, guess.slope * _DOUBT))
-        if abs(move) < 2 * _BASELINE:
+        x = _clip(x, bounds)
+        below, above = slack_at(x - _BASELINE), slack_at(x + _BASELINE)
+        slope = _clip((above - below) / (2 * _BASELINE), slopes)
+        move = _clip(-(above + below) / 2 / slope, (-1, 1))
+        x += move
+        if abs(move) < _BASELINE:
             break
-    return Guess(x - slack / slope, slope) if math.isfinite(slack) else guess
+    return Guess(x, slope)
 
 
 def settle(
-    trial: Callable[[float], tuple[float, Result]],
+    trial: Callable[[float], Outcome[Result]],
     guess: Guess,
     window: float,
     bounds: tuple[float, float],
+    blend: Callable[[Result, Result, float], Outcome[Result] | None] = lambda *_: None,
 ) -> Result | None:
     """Return the result of a trial whose slack is from 0 to `window`, else the best above that.
 
     `trial(x)` returns a slack, which rises with `x`, and a result. None means that no trial had
     any slack. The search is by secants, and halves the bracket when they lead out of it.
+    `blend(short, ample, share)` may offer a cheap outcome that share of the way between two.
     """
     least, most = bounds
-    fails, fits, best = -math.inf, math.inf, None
+    fails, fits = -math.inf, math.inf
     x, slope = _clip(guess.x, bounds), guess.slope
-    before = None
-    for _ in range(_MOST_TRIALS):
-        slack, result = trial(x)
+    before: tuple[float, float] | None = None
+    short = ample = None
+    for number in range(1, _MOST_TRIALS + 1):
+        slack, _ = outcome = trial(x)
         if slack >= 0:
-            fits, best = x, result
+            fits, ample = x, outcome
         else:
-            fails = x
-        if 0 <= slack <= window or fits <= least or fails >= most or fits - fails < _NARROWEST:
+            fails, short = x, outcome
+        if 0 <= slack <= window or fits <= least or fails >= most:
             break
-        if before is not None and math.isfinite(slack - before[1]):
-            if abs(x - before[0]) > _NOISY_MOVE:
-                slope = max((slack - before[1]) / (x - before[0]), slope / 4)
-            elif (slack > 0) == (before[1] > 0):
-                slope /= _DOUBT
-        before = x, slack
+        if short and ample and number >= _USUAL_TRIALS and fits - fails < _WIDEST_BLEND:
+            share = (window / 2 - short[0]) / (ample[0] - short[0])
+            if (between := blend(short[1], ample[1], share)) and 0 <= between[0] <= window:
+                return between[1]
+        if fits - fails < _NARROWEST:
+            break
+        last, before = before, (x, slack)
+        if last is not None and math.isfinite(slack - last[1]):
+            if abs(x - last[0]) > _NOISY_MOVE:
+                slope = max((slack - last[1]) / (x - last[0]), slope / 4)
+            elif number > _USUAL_TRIALS and (slack > 0) == (last[1] > 0):
+                slope /= 2  # Not noise, but a flat stretch.
+            else:
+                x, slack = (x + last[0]) / 2, (slack + last[1]) / 2
         move = _clip((window / 2 - slack) / slope, (-_LONGEST_MOVE, _LONGEST_MOVE))
         x = _clip(x + move, bounds)
         if not fails < x < fits:
             x = (max(fails, least) + min(fits, most)) / 2
-    return best
+    return ample[1] if ample else None
 
 
 def _clip(value: float, bounds: tuple[float, float]) -> float:

@@ -1,17 +1,17 @@
 """Meets `quality`, `psnr` and `size` by choosing the coarseness: the step over the range in use.
 
-Both searches first rehearse on a small sample of the page, which tells them where to start and how
-steep the curve is there. A photo then takes two or three trials of the whole.
+Both searches start where a forecast puts the target, and with its slope. A photo then takes two or
+three trials. If the third misses too, the tiles of the two nearest are spliced.
 """
 
 import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-import numpy as np
-
+from kohodec.coding.forecast import Forecast
 from kohodec.coding.page_encoder import CodedPage, PageEncoder
-from kohodec.coding.search import Guess, rehearse, settle
+from kohodec.coding.search import Outcome, rehearse, settle
+from kohodec.coding.splicing import spliced
 from kohodec.errors import InputError
 from kohodec.mixture.quality import step_for_quality
 
@@ -21,18 +21,16 @@ _SIZE_WINDOW = -math.log(0.97)
 # Logarithms of the coarseness. The finest changes no float64.
 _FINEST, _COARSEST = math.log(2.0**-54), math.log(2)
 
-_PATCH = 32
-_SAMPLE_SHARE = 1 / 10
-_MOST_PATCHES = 256
-# What a patch costs for not continuing its neighbours. Tuned with `benchmarks/api.py targets`.
-_JOIN_BYTES = 5
-_GOLDEN = (math.sqrt(5) - 1) / 2
+# How steep the curves of photos get, in decibels and in the logarithm of the size.
+_PSNR_SLOPES, _SIZE_SLOPES = (2.5, 8.7), (0.7, 1.4)
 
 # Whole samples with a smaller root-mean-square error save under 1% on exact ones.
 _NEGLIGIBLE_ERROR = 0.3
 
 # With this many bits for a sample, an exact file may fit.
 _ROOMY_BITS = 2
+
+_Coded = list[CodedPage]
 
 
 class Pages(NamedTuple):
@@ -52,45 +50,55 @@ def at_quality(encoder: PageEncoder, quality: float, measure: bool) -> CodedPage
 
 
 def at_psnr(encoder: PageEncoder, psnr: float) -> CodedPage:
-    def trial(on: PageEncoder, fineness: float) -> tuple[float, CodedPage]:
-        coded = on.lossy(math.exp(-fineness), measure=True)
+    def judged(coded: CodedPage) -> Outcome[CodedPage]:
         return coded.distortion.psnr - psnr, coded
+
+    def trial(fineness: float) -> Outcome[CodedPage]:
+        return judged(encoder.lossy(math.exp(-fineness), measure=True))
+
+    def blend(short: CodedPage, ample: CodedPage, share: float) -> Outcome[CodedPage] | None:
+        coded = spliced(encoder, short, ample, share, measure=True)
+        return judged(coded) if coded else None
 
     allowed_error = encoder.recipe.span * 10 ** (-psnr / 20)
     if encoder.recipe.dtype.kind != "f" and allowed_error < _NEGLIGIBLE_ERROR:
         return encoder.exact
+    forecast, bounds = Forecast(encoder.colours, encoder.recipe), (-_COARSEST, -_FINEST)
     # The error of a photo is about a fifth of the step.
-    guess, bounds = Guess(psnr * math.log(10) / 20 - math.log(5), 7), (-_COARSEST, -_FINEST)
-    if sample := _sample_of(encoder):
-        guess = rehearse(lambda x: trial(sample, x)[0], guess, bounds)
-    return settle(lambda x: trial(encoder, x), guess, _PSNR_WINDOW, bounds) or encoder.exact
+    start = psnr * math.log(10) / 20 - math.log(5)
+    guess = rehearse(lambda x: forecast.psnr(math.exp(-x)) - psnr, start, _PSNR_SLOPES, bounds)
+    return settle(trial, guess, _PSNR_WINDOW, bounds, blend) or encoder.exact
 
 
 def at_size(pages: Pages, size: int, measure: bool) -> list[CodedPage]:
     sizes = []
 
-    def trial(x: float) -> tuple[float, list[CodedPage]]:
-        coded = pages.code(lambda encoder: encoder.lossy(math.exp(x), measure))
+    def judged(coded: _Coded) -> Outcome[_Coded]:
         sizes.append(pages.file_size(coded))
         slack = math.log(size / sizes[-1])
         return min(slack, 0) if all(page.is_exact for page in coded) else slack, coded
+
+    def trial(x: float) -> Outcome[_Coded]:
+        return judged(pages.code(lambda encoder: encoder.lossy(math.exp(x), measure)))
+
+    def blend(short: _Coded, ample: _Coded, share: float) -> Outcome[_Coded] | None:
+        if len(short) > 1:
+            return None
+        coded = spliced(pages.typical, short[0], ample[0], share, measure)
+        return judged([coded]) if coded else None
 
     bits = 8 * size / pages.samples
     if bits >= _ROOMY_BITS or pages.typical.is_graphic:
         slack, coded = trial(_FINEST)
         if slack >= 0:
             return coded
+    forecast, bounds = Forecast(pages.typical.colours, pages.typical.recipe), (_FINEST, _COARSEST)
     # A photo takes about a third of a bit for a sample at a step of a twelfth of its range.
-    guess, bounds = Guess(-math.log(36 * bits), 1.1), (_FINEST, _COARSEST)
-    if sample := _sample_of(pages.typical):
-        share = size * sample.page.size / pages.samples
-
-        def sample_slack(x: float) -> float:
-            coded = sample.lossy(math.exp(x), measure=False)
-            return math.log(share / (coded.size * (1 - _joins_share(sample, coded))))
-
-        guess = rehearse(sample_slack, guess, bounds)
-    if best := settle(trial, guess, _SIZE_WINDOW, bounds):
+    start = -math.log(36 * bits)
+    guess = rehearse(
+        lambda x: math.log(bits / forecast.bits(math.exp(x))), start, _SIZE_SLOPES, bounds
+    )
+    if best := settle(trial, guess, _SIZE_WINDOW, bounds, blend):
         return best
     # The ends are the same for every size, so the one that the error offers can be had.
     for x in _COARSEST, _FINEST:
@@ -98,34 +106,3 @@ def at_size(pages: Pages, size: int, measure: bool) -> list[CodedPage]:
         if slack >= 0:
             return coded
     raise InputError(f"size={size} is out of reach: the least possible is {min(sizes[-2:])} bytes")
-
-
-def _sample_of(encoder: PageEncoder) -> PageEncoder | None:
-    """Return a mosaic of patches from all over a photo, if it is large enough to be worth it."""
-    rows, columns = (side // _PATCH for side in encoder.page.shape[:2])
-    count = min(round(rows * columns * _SAMPLE_SHARE), _MOST_PATCHES)
-    if count < 4 or encoder.recipe.lossy is None or encoder.is_graphic:
-        return None
-    side = math.isqrt(count)
-    count -= count % side
-    corners = [
-        (_PATCH * int((i + 0.5) / count * rows), _PATCH * int((i + 0.5) * _GOLDEN % 1 * columns))
-        for i in range(count)
-    ]
-    patches = [encoder.page[top : top + _PATCH, left : left + _PATCH] for top, left in corners]
-    if encoder.page.dtype == np.uint8 and not encoder.recipe.alpha:
-        patches = list(_levelled(np.array(patches)))
-    mosaic = np.vstack([np.hstack(patches[row::side]) for row in range(side)])
-    return PageEncoder(mosaic, encoder.recipe, threads=1, is_photo=True)
-
-
-def _joins_share(sample: PageEncoder, coded: CodedPage) -> float:
-    """Return about what share of a mosaic's bytes the whole photo would not need."""
-    joins = _JOIN_BYTES * math.prod(sample.page.shape[:2]) / _PATCH**2
-    return joins / (joins + coded.size)
-
-
-def _levelled(patches: np.ndarray) -> np.ndarray:
-    """Give patches one mean, or the jumps between them would cost more than a sky does."""
-    means = np.einsum("pyxc->pc", patches, dtype=np.int32) // _PATCH**2
-    return (patches + (128 - means).astype(np.int16)[:, None, None]).clip(0, 255).astype(np.uint8)
