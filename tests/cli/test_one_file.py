@@ -230,3 +230,38 @@ def test_pipes_work_and_heavy_libraries_stay_unloaded():
     packed = command("compress", "-", "--lossless", content=saved(photo(), "PNG"))
     restored = command("decompress", "-", "-o", "-", "--format", "bmp", content=packed)
     assert np.array_equal(Image.open(io.BytesIO(restored), formats=["BMP"]), photo())
+
+
+def write_map(dtype, mark):
+    heights = photo()[..., 1].astype(dtype) // 2 + 20
+    heights[:9] = mark
+    tifffile.imwrite("map.tif", heights, extratags=[(42113, "s", 0, str(mark), True)])
+    return heights
+
+
+@pytest.mark.parametrize("metadata", ["safe", "none"])
+@pytest.mark.parametrize(("dtype", "mark"), [("i2", -9999), ("f4", -9999), ("u1", 254)])
+def test_a_maps_missing_samples_stay_missing(run, dtype, mark, metadata):
+    heights = write_map(dtype, mark)
+    run(f"compress map.tif --max-error 2 --metadata {metadata}")
+    run("decompress map.tif.koh -o back.tif")
+    with tifffile.TiffFile("back.tif") as file:
+        assert file.pages[0].nodata == mark
+        restored = file.asarray()
+    assert np.array_equal(restored == mark, heights == mark)
+    assert 0 < np.abs(restored.astype(float) - heights).max() <= 2
+
+
+def test_a_maps_missing_samples_are_not_blurred(run):
+    write_map("f4", -9999)
+    assert "--max-error" in run("compress map.tif -q 90", status=1).err
+    heights = write_map("u1", 0)
+    assert "missing samples" in run("compress map.tif").err
+    assert np.array_equal(kohodec.decode("map.tif.koh"), heights)
+
+
+def test_decompress_does_not_advise_replacing_the_original(run):
+    run("compress a.png")
+    (error,) = run("decompress a.png.koh", status=1).errors
+    assert "the original" in error
+    assert "--force" not in error

@@ -50,7 +50,7 @@ def decompress(
         opener = Opener(network and pool.path(network), box, size, max_samples)
         return convert(
             ends,
-            Decompress(opener, extension),
+            Decompress(opener, extension, force),
             pool,
             is_for=lambda name: bool(without_suffix(name)),
             figures=_figures,

@@ -3,11 +3,12 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from kohodec.errors import FormatError
+from kohodec import api
+from kohodec.errors import FormatError, InputError
 from kohodec.files.formats import format_of_name
 from kohodec.files.write import default_extension, restored_name, write_file
 from kohodec.jobs import drafts, networks, stamps
-from kohodec.jobs.opening import Opener, is_compressed
+from kohodec.jobs.opening import Opener, is_compressed, is_text
 from kohodec.jobs.task import Result, Status, Task, without_suffix
 from kohodec.metadata import sections
 from kohodec.picture import Picture
@@ -20,6 +21,7 @@ class Decompress:
     opener: Opener = field(default_factory=Opener)
     #: Of the format to write, such as ".png". None picks one that holds the picture.
     extension: str | None = None
+    force: bool = False
 
     def __call__(self, task: Task) -> Result:
         with task.source.open("rb") as file:
@@ -37,6 +39,12 @@ class Decompress:
                 draft, more = drafts.write_draft(
                     task, lambda to: write_file(picture, to, extension)
                 )
+                if not self.force and _would_alter_original(task, draft.path, target):
+                    drafts.discard(draft.path)
+                    raise InputError(
+                        f"{target} is the original that it was made from; "
+                        "choose another output with -o"
+                    )
                 stamps.leave_receipt(draft.path, stamp)
                 result = Result(task.source, Status.WRITTEN, target, draft, notes=notes + more)
         written = result.draft.path if result.draft else target
@@ -56,6 +64,14 @@ class Decompress:
             name += self.extension
         target = task.target.with_name(name)
         return target, target.suffix
+
+
+def _would_alter_original(task: Task, draft: Path, target: Path) -> bool:
+    """The usual advice for an output that exists, --force, would here lose what was not kept."""
+    if not target.is_file() or drafts.same_content(draft, target):
+        return False
+    with task.source.open("rb") as file:
+        return not is_text(file) and bool(stamps.names_source(api.info(file).note, target))
 
 
 def _fit_tags_to_region(picture: Picture) -> list[str]:

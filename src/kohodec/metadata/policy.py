@@ -47,10 +47,11 @@ def _select(metadata: Metadata, policy: str, dropped: set[str]) -> Metadata:
             from kohodec.metadata import exif
 
             kept[name] = exif.keep_safe(content, dropped)
-        elif (policy, name) == ("safe", sections.TIFF_TAGS):
+        elif name == sections.TIFF_TAGS:
             from kohodec.metadata import tiff_tags
 
-            kept[name] = tiff_tags.keep_safe(metadata, dropped)
+            keep = tiff_tags.keep_safe if policy == "safe" else tiff_tags.keep_needed
+            kept[name] = keep(metadata, dropped)
         else:
             dropped.add(sections.TITLES.get(name, name))
     return {name: content for name, content in kept.items() if content}

@@ -71,6 +71,27 @@ def unpack(metadata: Metadata) -> list[list[Tag]]:
     ]
 
 
+def no_data_mark(metadata: Metadata, dtype: np.dtype) -> float | None:
+    """Return the number by which a GeoTIFF marks missing samples, if `dtype` can hold it."""
+    texts = (tag.value for page in unpack(metadata) for tag in page if tag.code == _GDAL_NO_DATA)
+    try:
+        mark = float(next(texts, b"").rstrip(b"\0"))
+    except ValueError:
+        return None
+    with np.errstate(all="ignore"):
+        held = float(np.array(mark).astype(dtype))
+    return held if (np.isfinite(held) if dtype.kind == "f" else held == mark) else None
+
+
+def keep_needed(metadata: Metadata, dropped: set[str]) -> bytes:
+    """Keep only the no-data mark, which is to a map what transparency is to a picture."""
+    pages = unpack(metadata)
+    kept = [[tag for tag in page if tag.code == _GDAL_NO_DATA] for page in pages]
+    if kept != pages:
+        dropped.add(sections.TITLES[sections.TIFF_TAGS])
+    return pack(kept).get(sections.TIFF_TAGS, b"")
+
+
 def keep_safe(metadata: Metadata, dropped: set[str]) -> bytes:
     pages = [_safe_tags(page, dropped) for page in unpack(metadata)]
     return pack(pages).get(sections.TIFF_TAGS, b"")
