@@ -1,3 +1,4 @@
+import os
 import shutil
 from pathlib import Path
 
@@ -65,3 +66,13 @@ def test_metadata_that_only_the_source_has_is_named(run):
 
 def test_nothing_to_verify_is_no_success(run):
     run("verify .", status=1)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="only there can a reader flush a file")
+def test_what_passes_against_its_source_is_on_the_disk(run, data, monkeypatch):
+    run("compress data -o out --lossless")
+    flushed = set()
+    monkeypatch.setattr(os, "fsync", lambda descriptor: flushed.add(os.fstat(descriptor).st_ino))
+    run("verify out --against data")
+    files = [path for path in Path("out").rglob("*") if path.is_file()]
+    assert flushed == {path.stat().st_ino for file in files for path in (file, file.parent)}

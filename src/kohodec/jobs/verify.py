@@ -1,6 +1,8 @@
 """Checking one compressed file, alone or against its source."""
 
+import errno
 import math
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -34,6 +36,12 @@ class Verify:
     frame: int | None = None
 
     def __call__(self, task: Task) -> Result:
+        result = self._check(task)
+        if self.against and result.status == Status.VERIFIED:
+            _flush(task.source)
+        return result
+
+    def _check(self, task: Task) -> Result:
         with task.source.open("rb") as file:
             if task.source.suffix == NETWORK_SUFFIX or not is_compressed(task, file):
                 return self._check_other(task)
@@ -82,6 +90,24 @@ class Verify:
                 text = f"it does not match its source {original}: {error}"
                 return Result(task.source, Status.FAILED, original, error=text)
         return Result(task.source, Status.VERIFIED, original, facts=facts, notes=notes)
+
+
+def _flush(file: Path) -> None:
+    """What was checked may be in memory only, and its original is about to be deleted.
+
+    Flushing here spares `compress` a wait for the disk after every file.
+    """
+    if os.name != "posix":  # Windows flushes only files that are open for writing.
+        return
+    for path in (file, file.parent):
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        except OSError as error:
+            if error.errno not in (errno.EINVAL, errno.EROFS, errno.ENOTSUP):  # nothing to flush
+                raise
+        finally:
+            os.close(descriptor)
 
 
 def original_of(task: Task) -> Path:
