@@ -75,7 +75,8 @@ def _lines(facts: dict[str, Any]) -> list[str]:
     classic = facts.get("classic", {})
     total = sum(classic.get("bytes", {}).values())
     parts = (f"{name} {n:,} ({n / total:.0%})" for name, n in classic.get("bytes", {}).items())
-    details = [f"{classic[name]} {name}" for name in ("neurons",) if name in classic]
+    details = [f"{classic['neurons']} neurons"] if "neurons" in classic else []
+    details += [f"{dead} more that never win"] if (dead := classic.get("dead_neurons")) else []
     details += [f"block {classic['block']}"] if classic else []
     details += [name.replace("_", " ") for name in ("spread", "as_published") if classic.get(name)]
     rows += [

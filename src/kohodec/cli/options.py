@@ -57,7 +57,13 @@ Output = Annotated[
 ]
 Force = Annotated[
     bool,
-    option("--force", "-f", panel=FILES, help="Replace outputs that exist, but never an input."),
+    option(
+        "--force",
+        "-f",
+        panel=FILES,
+        help="Replace outputs that exist, but never an input. One that was already made from this "
+        "source with these settings is kept, so that a stopped job resumes.",
+    ),
 ]
 Frame = Annotated[
     int | None,
