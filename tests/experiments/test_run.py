@@ -1,4 +1,4 @@
-"""One whole run, far smaller than `--quick`."""
+"""One whole run of the command, far smaller than `--quick`."""
 
 import json
 import re
@@ -6,19 +6,24 @@ import re
 import pytest
 from PIL import Image
 
-from kohodec.experiments.plan import Effort, Plan
-from kohodec.experiments.run import carry_out
+from kohodec.cli import main
+from kohodec.experiments.plan import Effort, make_plan
 from kohodec.experiments.studies import codebooks
 from kohodec.samples import astronaut
 
-TINY = Effort(64, trials=2, searches=2, evaluations=600, codebooks=100, epochs=5, timing=0.002)
-NAME = "<b>suit & tie</b>.png"
-PLAN = Plan({NAME: astronaut()[::4, ::4][:96, :96]}, TINY, seed=0)
+TINY = Effort(96, trials=2, searches=2, evaluations=600, codebooks=100, epochs=5, timing=0.002)
+NAME = "<b>suit & tie.png"
+PIXELS = astronaut()[::4, ::4][:96, :96]
 
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    return carry_out(PLAN, tmp_path_factory.mktemp("run") / "new").parent
+    root = tmp_path_factory.mktemp("run")
+    Image.fromarray(PIXELS).save(root / NAME)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("kohodec.experiments.plan.QUICK", TINY)
+        assert main(["experiments", str(root / NAME), "-o", str(root / "new"), "--quick"]) == 0
+    return root / "new"
 
 
 @pytest.fixture(scope="module")
@@ -46,6 +51,8 @@ def test_the_page_shows_every_figure_and_keeps_names_as_text(folder):
     assert str(folder) not in page
 
 
-def test_a_seed_fixes_the_results(results):
-    again = json.loads(json.dumps(codebooks.study(PLAN).to_json()))
+def test_a_seed_fixes_the_results(results, monkeypatch):
+    monkeypatch.setattr("kohodec.experiments.plan.QUICK", TINY)
+    plan = make_plan({NAME: PIXELS}, quick=True, seed=0)
+    again = json.loads(json.dumps(codebooks.study(plan).to_json()))
     assert again in results["studies"]

@@ -83,6 +83,12 @@ def test_a_colour_key_becomes_alpha():
     assert series.to_array().tolist() == [[[1, 2, 3, 0], [1, 2, 4, 255]]]
 
 
+def test_a_16_bit_colour_key_is_cut_as_pillow_cuts_the_pixels():
+    image = Image.fromarray(np.array([[[1, 2, 3], [1, 2, 4]]], np.uint8))
+    image.info["transparency"] = (0x0180, 0x0280, 0x0380)
+    assert from_pil(image).series[0].to_array()[0, :, 3].tolist() == [0, 255]
+
+
 def test_32_bit_integers_are_narrowed_only_if_they_fit():
     def stored(*values):
         return from_pil(Image.fromarray(np.array([values], np.int32))).series[0].to_array()
