@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from folders import picture_paths, read_as
 from PIL import Image
 
 import kohodec
@@ -32,7 +33,7 @@ decode = partial(kohodec.decode, threads=1)
 
 
 def photos(folder: Path, mode: str = "RGB") -> Iterator[np.ndarray]:
-    return (np.array(Image.open(path).convert(mode)) for path in sorted(folder.glob("*.png")))
+    return (read_as(path, mode) for path in picture_paths(folder))
 
 
 def seconds(*jobs: Callable[[], Any], repeats: int = 3, in_a_row: int = 1) -> list[float]:

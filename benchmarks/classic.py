@@ -26,8 +26,8 @@ os.environ.pop("OPENBLAS_L2_SIZE", None)
 
 import faiss
 import numpy as np
+from folders import picture_paths, read_as
 from minisom import MiniSom
-from PIL import Image
 from threadpoolctl import threadpool_limits
 
 import kohodec
@@ -69,7 +69,7 @@ def our_centres(network: Kohonen | NeuralGas, vectors: Pixels, seed: int) -> Pix
 
 
 def networks(paths: list[Path]) -> Table:
-    vectors = np.concatenate([split_blocks(read(path)) for path in paths[:4]]).astype(np.float32)
+    vectors = np.concatenate([split_blocks(read_as(path)) for path in paths[:4]]).astype(np.float32)
 
     def measure(train: Callable[[Pixels, int], Pixels]) -> tuple[float, float]:
         runs = [best(partial(train, vectors, seed), 1) for seed in SEEDS]
@@ -135,9 +135,9 @@ def codecs(paths: list[Path]) -> Table:
     yield "Method", "PSNR, dB", "bpp", "JPEG's bpp", "Encode, s", "Command, s", "Decode, ms"
     for options, classic in CODECS.items():
         command = min(command_seconds(paths[0], options) for _ in range(2))
-        kohodec.encode(read(paths[0])[:16, :16], method=classic)
+        kohodec.encode(read_as(paths[0])[:16, :16], method=classic)
         rows = []
-        for pixels in map(read, paths):
+        for pixels in map(read_as, paths):
             data, encoding = best(partial(kohodec.encode, pixels, method=classic), 1)
             decoded, decoding = kohodec.decode(data), seconds_each(partial(kohodec.decode, data))
             decibels, per_byte = psnr(pixels, decoded), 8 / pixels[..., 0].size
@@ -148,7 +148,7 @@ def codecs(paths: list[Path]) -> Table:
 
 def decoding(paths: list[Path]) -> Table:
     times = []
-    for pixels in map(read, paths):
+    for pixels in map(read_as, paths):
         data = kohodec.encode(pixels, method="kohonen")
         jpeg = jpeg_as_good(pixels, psnr(pixels, kohodec.decode(data)))
         works = partial(kohodec.decode, data), partial(JPEG.decode, jpeg)
@@ -164,21 +164,15 @@ def decoding(paths: list[Path]) -> Table:
     )
 
 
-def read(path: Path) -> Pixels:
-    return np.asarray(Image.open(path).convert("RGB"))
-
-
 TABLES = {table.__name__: table for table in (networks, memory, codecs, decoding)}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("folder", type=Path, help="a folder of PNG pictures")
+    parser.add_argument("folder", type=Path, help="a folder of pictures")
     parser.add_argument("--tables", nargs="+", choices=TABLES, default=list(TABLES))
     arguments = parser.parse_args()
-    paths = sorted(arguments.folder.glob("*.png"))
-    if not paths:
-        parser.error(f"{arguments.folder} holds no PNG pictures")
+    paths = picture_paths(arguments.folder)
     threadpool_limits(1)
     for name in arguments.tables:
         for number, row in enumerate(TABLES[name](paths)):

@@ -14,6 +14,7 @@ from io import BytesIO
 from pathlib import Path
 
 import numpy as np
+from folders import read_pictures, read_whole
 from PIL import Image
 
 import kohodec
@@ -24,21 +25,6 @@ from kohodec.scoring.measure import Stopwatch
 Coder = tuple[Callable[[Pixels], bytes], Callable[[bytes], Pixels]]
 
 REFERENCE = "JPEG XL effort 3"
-
-
-def read_pictures(folder: Path, every: int) -> list[Pixels]:
-    known = Image.registered_extensions()
-    paths = [path for path in sorted(folder.rglob("*")) if path.suffix.lower() in known]
-    if not paths:
-        raise SystemExit(f"{folder} holds no pictures")
-    return [read_picture(path) for path in paths[::every]]
-
-
-def read_picture(path: Path) -> Pixels:
-    with Image.open(path) as image:
-        if image.mode in ("L", "RGB", "RGBA", "I;16"):
-            return np.array(image)
-        return np.array(image.convert("RGBA" if image.has_transparency_data else "RGB"))
 
 
 def pillow(file_format: str, **options: bool) -> Coder:
@@ -105,7 +91,8 @@ def main() -> None:
     )
     print("|---|---|---|---|---|---|")
     for folder in options.folders:
-        totals = race(read_pictures(folder, options.every), options.max_error, options.efforts)
+        pictures = read_pictures(folder, options.every, read_whole)
+        totals = race(pictures, options.max_error, options.efforts)
         for name, total in totals.items():
             size, encoding, decoding = total / totals[REFERENCE]
             figures = f"{total[0]:,.0f} | {size:.3f} | {encoding:.2f} | {decoding:.2f}"

@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 
 import numpy as np
-from race import read_pictures
+from folders import read_pictures
 
 import kohodec
 from kohodec.scoring.curves import Curve, bd_ratio

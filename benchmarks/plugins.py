@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 import zarr
+from folders import picture_paths, read_pictures, read_whole
 from PIL import Image
 from zarr.codecs import BloscCodec
 
@@ -92,9 +93,9 @@ def main() -> None:
     parser.add_argument("photos", type=Path)
     parser.add_argument("slices", type=Path)
     options = parser.parse_args()
-    print_pillow([Image.open(path).convert("RGB") for path in sorted(options.photos.glob("*.png"))])
+    print_pillow([Image.open(path).convert("RGB") for path in picture_paths(options.photos)])
     print()
-    print_zarr(np.stack([Image.open(path) for path in sorted(options.slices.glob("*.png"))]))
+    print_zarr(np.stack(read_pictures(options.slices, read=read_whole)))
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from folders import read_pictures
 from PIL import Image
 from tqdm import tqdm
 
@@ -62,23 +63,6 @@ MATCHES = {
     "effort5": [Match("Effort 5", SMALLEST, PEERS["avif"])],
 }
 GROUPS = [*MATCHES, "threads", "thumbnails"]
-
-
-def read_pictures(folder: Path, every: int) -> list[Pixels]:
-    known = Image.registered_extensions()
-    paths = [path for path in sorted(folder.rglob("*")) if path.suffix.lower() in known]
-    if not paths:
-        raise SystemExit(f"{folder} holds no pictures")
-    return [read_picture(path) for path in paths[::every]]
-
-
-def read_picture(path: Path) -> Pixels:
-    with Image.open(path) as image:
-        if image.mode.startswith(("I", "F")):
-            raise SystemExit(f"{path} is deeper than the 8 bits that the peers take")
-        white = Image.new("RGBA", image.size, "white")
-        flat = Image.alpha_composite(white, image.convert("RGBA"))
-        return np.array(flat.convert("L" if image.mode == "L" else "RGB"))
 
 
 def run(matches: Sequence[Match], pictures: Sequence[Pixels], watch: Stopwatch) -> list[Curves]:

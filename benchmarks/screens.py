@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from race import read_pictures
+from folders import read_pictures
 
 import kohodec
 from kohodec.scoring.codec import Pixels
