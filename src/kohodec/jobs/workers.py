@@ -3,6 +3,7 @@
 import collections
 import contextlib
 import itertools
+import uuid
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -54,6 +55,15 @@ class _Threads:
         self._pool.shutdown(cancel_futures=True)
 
 
+def _attempt_unless_collected(work: Work, task: Task, job: str, number: int) -> Result | None:
+    """Dask runs a finished task again if its worker dies before it hears that we have the result.
+
+    That run must not touch the draft, which we may be renaming.
+    """
+    client = require("distributed", extra="dask").get_client()
+    return None if number <= client.get_metadata(job, -1) else attempt(work, task)
+
+
 class _Cluster:
     def __init__(self, scheduler: str) -> None:
         distributed = require("distributed", extra="dask")
@@ -66,24 +76,45 @@ class _Cluster:
                 f"no Dask scheduler answers at {scheduler} ({error}); check the address"
             ) from error
         self.threads = max(sum(self._client.nthreads().values()), _LEAST_CLUSTER_THREADS)
+        self._job, self._numbers = f"kohodec-{uuid.uuid4().hex}", itertools.count()
+        self._submitted: dict[str, tuple[int, Work, Task]] = {}
 
     def submit(self, work: Work, task: Task) -> Any:
+        number = next(self._numbers)
         try:
-            return self._client.submit(attempt, work, task, pure=False)
+            future = self._client.submit(
+                _attempt_unless_collected, work, task, self._job, number, pure=False
+            )
         except Exception as error:
             raise KohodecError(_LOST.format(error)) from error
+        self._submitted[future.key] = number, work, task
+        return future
 
     def collect(self, futures: list[Any]) -> list[Any]:
         """Fetch results in one trip. `attempt` raises nothing, so an error is the cluster's."""
+        if not futures:
+            return []
+        submitted = [self._submitted.pop(future.key) for future in futures]
+        try:
+            futures[0].exception()  # Waits for it. The others have finished.
+            self._client.set_metadata(self._job, submitted[-1][0])
+            outcomes = self._gather(futures)
+            for place, (_, work, task) in enumerate(submitted):
+                if outcomes[place] is None:  # Its worker died just before we fetched it.
+                    again = self._client.submit(attempt, work, task, pure=False)
+                    (outcomes[place],) = self._gather([again])
+        except Exception as error:
+            return [error] * len(futures)
+        return outcomes
+
+    def _gather(self, futures: list[Any]) -> list[Any]:
         try:
             return self._client.gather(futures)
         except Exception as error:
             if len(futures) == 1:
                 return [error]
-            return [self.collect([future])[0] for future in futures]
+            return [self._gather([future])[0] for future in futures]
         finally:
-            # Dask makes a result again if its worker dies while we hold it, and that would
-            # rewrite a draft that we are about to rename.
             for future in futures:
                 future.release()
 
