@@ -79,7 +79,9 @@ class KohImageFile(ImageFile.ImageFile):
         self._turn_to(0)
 
     def seek(self, frame: int) -> None:
-        if self._seek_check(frame):
+        if not 0 <= frame < self.n_frames:
+            raise EOFError(f"there is no frame {frame}: the file has {self.n_frames}")
+        if frame != self._frame:
             self._turn_to(frame)
 
     def tell(self) -> int:

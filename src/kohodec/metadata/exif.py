@@ -12,7 +12,16 @@ from kohodec.picture import Metadata
 PREFIX = b"Exif\0\0"
 
 #: What Pillow raises for a block, or for one tag, that breaks the standard.
-DAMAGE = (SyntaxError, ValueError, TypeError, OSError, OverflowError, AttributeError, struct.error)
+DAMAGE = (
+    ArithmeticError,
+    AttributeError,
+    LookupError,
+    OSError,
+    SyntaxError,
+    TypeError,
+    ValueError,
+    struct.error,
+)
 
 
 def tag_codes(names: str) -> frozenset[int]:
