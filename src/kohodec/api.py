@@ -12,6 +12,7 @@ from kohodec.coding.options import Options, check_flag, check_number
 from kohodec.coding.page_decoder import MAX_SAMPLES
 from kohodec.coding.picture_decoder import Decoder, Region, classic_data
 from kohodec.coding.picture_encoder import Encoder, Outcome
+from kohodec.coding.small import decode_small
 from kohodec.coding.summary import Info, summarise
 from kohodec.container.reader import Reader
 from kohodec.container.source import Readable
@@ -109,7 +110,10 @@ def decode(
         threads: All usable cores unless given. The pixels do not depend on it.
         max_samples: Refuse to allocate a larger result.
     """
-    decoder = _open(data, region, network, threads, max_samples)
+    reader = _open(data, threads, max_samples)
+    if region is page is None and (small := decode_small(reader, network, max_samples)) is not None:
+        return small
+    decoder = Decoder(reader, region, network, threads, max_samples)
     if page is None:
         return decoder.array()
     check_number("page", page, 0, whole=True)
@@ -151,7 +155,8 @@ def read_picture(
     max_samples: int = MAX_SAMPLES,
 ) -> Picture:
     """Open a file with its metadata. Pages decode when read, and `max_samples` is for each."""
-    return _open(data, region, network, threads, max_samples).picture()
+    reader = _open(data, threads, max_samples)
+    return Decoder(reader, region, network, threads, max_samples).picture()
 
 
 def classic_payload(data: Readable) -> bytes:
@@ -185,9 +190,8 @@ def as_picture(
     return Picture.of(np.asarray(image), axes, alpha=bool(alpha))
 
 
-def _open(
-    data: Readable, region: Region | None, network: Places, threads: int | None, max_samples: int
-) -> Decoder:
+def _open(data: Readable, threads: int | None, max_samples: int) -> Reader:
     check_number("threads", threads, 1, whole=True)
-    check_number("max_samples", max_samples, 1, whole=True)
-    return Decoder(data, region, network, threads, max_samples)
+    if max_samples is not MAX_SAMPLES:
+        check_number("max_samples", max_samples, 1, whole=True)
+    return Reader(data)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from kohodec.entropy import rans
-from kohodec.entropy.tables import are_tables, code_lengths, table_from_counts
+from kohodec.entropy.tables import are_tables, code_lengths, shortcuts, table_from_counts
 from kohodec.native import simd
 from kohodec.native.jit import inline, kernel
 
@@ -62,3 +62,29 @@ def test_tables_leave_room_for_unseen_symbols():
     assert are_tables(TABLES)
     assert table_from_counts([3, 1, 0, 0]).tolist() == [24574, 32766, 32767, 32768]
     assert not are_tables(np.array([5, 5, 9, 32768], np.uint16))
+
+
+@kernel
+def read_every_slot(nothing, table, shortcut, odds, found):
+    """Fill in the symbol and the next state, by a table, by its shortcut and by odds."""
+    for slot in range(rans.TOTAL):
+        reader = rans.Reader(nothing, 0, 5 * rans.TOTAL + slot)
+        results = (
+            rans.code_symbol(reader, simd.load(table, 0, 32), 0),
+            rans.code_likely_symbol(reader, shortcut[0], table, 0),
+            rans.code_by_odds(reader, simd.load(odds, 0, 32), 0),
+        )
+        for way, (after, symbol) in enumerate(results):
+            found[way, slot, 0], found[way, slot, 1] = symbol, after.state
+
+
+@pytest.mark.parametrize("odds", [np.ones(32), 256 * 1.24 ** np.arange(32), [1] + [1050] * 31])
+def test_shortcuts_and_odds_read_what_their_table_does(odds):
+    odds = np.array(odds, np.int32)
+    table = (-(-np.cumsum(odds, dtype=np.int64) * rans.TOTAL // odds.sum())).astype(np.uint16)
+    found = np.zeros((3, rans.TOTAL, 2), np.int64)
+    read_every_slot(np.empty(0, np.uint8), table, shortcuts(table[None]), odds, found)
+    np.testing.assert_array_equal(
+        found[0, :, 0], np.searchsorted(table, range(rans.TOTAL), "right")
+    )
+    assert (found == found[0]).all()

@@ -28,7 +28,7 @@ def test_saving_and_pickling_keep_everything(tmp_path):
 def test_the_hash_covers_the_decoders_weights_and_not_the_encoders_hints():
     hinted, changed = built_in().copy(), built_in().copy()
     hinted.hints["large_prices"] += 1
-    changed.weights["filters"][0, 1, 2, 3, 4] ^= 1
+    changed.weights["filters"][0, 1, 2, 3] ^= 1
     assert hinted.hash == built_in().hash != changed.hash
 
 

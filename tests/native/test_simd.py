@@ -28,6 +28,7 @@ def lane_by_lane(operands, out):
         simd.maximum(a, 5),
         simd.absolute(a),
         simd.add_saturated(a, b),
+        simd.subtract_saturated(a, b),
         simd.multiply_high(a, b),
         simd.select(a < b, a, -9),
         simd.running_total(a),
@@ -47,6 +48,7 @@ def test_int16_lanes_wrap_and_saturate_as_stated(operands):
         np.maximum(a, 5),
         np.abs(a),
         np.clip(a + b, -32768, 32767),
+        np.clip(a - b, -32768, 32767),
         a * b >> 16,
         np.where(a < b, a, -9),
         np.cumsum(a),
@@ -67,6 +69,7 @@ def across_lanes(operands, pairs):
         simd.least(b),
         simd.greatest(simd.reinterpret(a, np.uint16)),
         above,
+        simd.count_true(a > b),
         (bits.count_ones(above), bits.lowest_bit(above), bits.bit_length(above)),
     )
 
@@ -80,9 +83,24 @@ def test_reductions_and_masks(operands):
         b.min(),
         65535,
         (1 << above).sum(),
+        len(above),
         (len(above), above[0], above[-1] + 1),
     )
     np.testing.assert_array_equal(pairs, (a * b).reshape(16, 2).sum(axis=1).astype(np.int32))
+
+
+@kernel
+def byte_products(unsigned, signed, out):
+    simd.store(out, 0, simd.dot_byte_pairs(simd.load(unsigned, 0, 32), simd.load(signed, 0, 32)))
+
+
+def test_pairs_of_byte_products_saturate():
+    unsigned = np.random.default_rng(0).integers(0, 256, 32, np.uint8)
+    signed = np.random.default_rng(1).integers(-128, 128, 32, np.int8)
+    unsigned[:4], signed[:4] = 255, [127, 127, -128, -128]
+    byte_products(unsigned, signed, out := np.zeros(16, np.int16))
+    sums = (unsigned.astype(int) * signed).reshape(16, 2).sum(axis=1)
+    np.testing.assert_array_equal(out, np.clip(sums, -32768, 32767))
 
 
 @kernel

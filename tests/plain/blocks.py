@@ -11,7 +11,7 @@ from plain.notation import clip, i16, i32, length, limit
 COUNT_STARTS = (0, 1, 2, 3, 4, 5, 7, 9, 13, 17, 25, 33, 41, 49, 57, 61)
 COUNT_BITS = (0, 0, 0, 0, 0, 1, 1, 2, 2, 3, 3, 3, 3, 3, 2, 2)
 INDEX_STARTS = (0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 11, 15, 23, 39, 71, 199)
-INDEX_BITS = {9: 1, 10: 2, 11: 3, 12: 4, 13: 5, 14: 7, 15: 14}
+INDEX_BITS = (0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 2, 3, 4, 5, 7, 14)
 NEXT_STATES = ((0, 7, 1, 6, 2, 5, 3, 4), (2, 5, 3, 4, 0, 7, 1, 6))
 
 
@@ -96,30 +96,25 @@ class Block:
         for relation, neighbour in enumerate(self.neighbours):
             hints = network["neighbour_logits"][relation, self.level, neighbour.neuron]
             logit = logit + hints[:size]
-        logit = clip(i16(logit), 0, 4095)
+        logit = clip(i16(logit), 0, 2559)
         running = np.cumsum(256 + logit % 256 << logit // 256)
-        spare = max(length(running[-1]) - 16, 0)
-        scale = (32736 << 16) // (running[-1] >> spare)
-        ends = ((running >> spare) * scale >> 16) + np.arange(size) + 1
-        ends[-1] = 32768
+        ends = ((running << 15) + running[-1] - 1) // running[-1]
         return FIRST_NEURONS[self.layer] + stream.symbol(ends)
 
     def read_multiples(self, stream, neuron):
         """Return the multiples and the density."""
         symbol = stream.symbol(neuron.count_tables[self.activity])
-        count = min(COUNT_STARTS[symbol] + stream.raw(COUNT_BITS[symbol]), self.n**2)
+        count = min(number_of(stream, COUNT_STARTS[symbol], COUNT_BITS[symbol]), self.n**2)
         tables = self.plane.network["multiple_tables"][self.layer]
         magnitudes, multiples = np.zeros((2, self.n**2), np.int64)
-        state, role = 0, 2
+        state, role, rise = 0, 2, self.activity * (self.activity + 4) >> 4
         for a in reversed(range(count)):
-            expected = (neuron.spread[0, a] + neuron.spread[1, a] * self.activity) % 65536
+            expected = (neuron.spread[0, a] + neuron.spread[1, a] * rise) % 65536
             expected += neuron.coupling[a + 2 :, a] @ np.minimum(magnitudes[a + 2 :], 63)
             raised = expected + 32
             octave = length(raised) - 3
             symbol = stream.symbol(tables[min(4 * octave + (raised >> octave) - 16, 43), role])
-            index = INDEX_STARTS[symbol // 2]
-            if symbol // 2 in INDEX_BITS:
-                index += stream.raw(INDEX_BITS[symbol // 2])
+            index = number_of(stream, INDEX_STARTS[symbol // 2], INDEX_BITS[symbol // 2])
             magnitudes[a] = max(2 * index - state % 2, 0)
             multiples[a] = i16(-magnitudes[a] if symbol % 2 else magnitudes[a])
             state = NEXT_STATES[index % 2][state]
@@ -176,6 +171,10 @@ class Block:
         values = units if self.level < 2 else stretch(units, self.side)
         rows, columns = plane.samples[square].shape
         plane.samples[square] = limit(values[:rows, :columns] + mean + from_guide, 8191)
+
+
+def number_of(stream, start, bits):
+    return start + stream.raw(bits) if bits else start
 
 
 def guided(v, slope):

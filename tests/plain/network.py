@@ -31,7 +31,7 @@ TENSORS = {
     "activity_logits": ("I16", [10, 16, 32]),
     "neighbour_logits": ("I16", [3, 5, 169, 32]),
     "multiple_tables": ("U16", [10, 44, 3, 32]),
-    "filters": ("I8", [2, 30, 75, 24]),
+    "filters": ("I8", [169, 25, 16]),
 }
 
 

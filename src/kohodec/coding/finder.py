@@ -21,8 +21,8 @@ def find_network(wanted: str, places: Places) -> Network:
     """Return the network with a hash: the built-in one, or one in `places` or the environment."""
     if isinstance(places, Network) and places.hash == wanted:
         return places
-    if built_in().hash == wanted:
-        return built_in()
+    if (shipped := built_in()).hash == wanted:
+        return shipped
     listed = _listed(places)
     folders = [Path(place) for place in listed if _is_folder(place)]
     folders += map(Path, filter(None, os.environ.get(FOLDERS_VARIABLE, "").split(os.pathsep)))

@@ -87,7 +87,7 @@ def check_number(
     name: str, value: Any, least: float, most: float = math.inf, whole: bool = False
 ) -> None:
     """Refuse an argument that is given and is not a finite number in a range."""
-    if value is None:
+    if value is None or (type(value) is int and least <= value <= most):
         return
     is_number = isinstance(value, numbers.Integral if whole else numbers.Real)
     if not is_number or isinstance(value, bool) or not least <= value <= most or value == math.inf:

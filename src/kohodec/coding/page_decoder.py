@@ -39,15 +39,14 @@ def decode_page(
     pixels: np.ndarray | None = None,
 ) -> np.ndarray:
     """Return a whole page as `(height, width, bands)`, in `pixels` if that is given."""
-    window = layout.whole
     if layout.is_direct and (pixels is None or pixels.flags.c_contiguous):
         pixels = np.empty(layout.shape, layout.dtype) if pixels is None else pixels
         if len(layout.boxes) == 1:
-            _decode_tile(page, 0, pixels, window.plain, layout.planes[0].peak, network)
+            _decode_tile(page, 0, pixels, layout.whole.plain, layout.planes[0].peak, network)
         else:
             _decode_boxes(page, layout, range(len(layout.boxes)), [pixels], network, threads)
         return pixels
-    canvases = new_canvases(layout, window)
+    canvases = new_canvases(layout, layout.whole)
     _decode_boxes(page, layout, range(len(layout.boxes)), canvases, network, threads)
     return samples_of(layout, canvases, pixels, threads)
 

@@ -17,7 +17,6 @@ from kohodec.container.header import Role, SeriesEntry
 from kohodec.container.pages import Mode, StoredPage
 from kohodec.container.reader import Reader
 from kohodec.container.sections import parse_palette
-from kohodec.container.source import Readable
 from kohodec.errors import InputError
 from kohodec.native.threads import run_parallel, usable_cores
 from kohodec.picture import ONE_PAGE, Picture, Series, page_shape, page_viewer
@@ -33,13 +32,13 @@ class Decoder:
 
     def __init__(
         self,
-        data: Readable,
+        reader: Reader,
         region: Region | None,
         places: Places,
         threads: int | None,
         max_samples: int,
     ) -> None:
-        self._reader = Reader(data)
+        self._reader = reader
         self._reader.check_length()
         wanted = self._reader.header.network
         self._network = None if wanted is None else find_network(wanted, places)

@@ -46,6 +46,20 @@ def checksum(data: bytes, start: int = 0) -> bytes:
     return crc32(data, start).to_bytes(CHECKSUM_BYTES, "little")
 
 
+def read_number(data: bytes, position: int) -> tuple[int, int]:
+    """Return the number at a position, and the position after it."""
+    number = shift = 0
+    try:
+        while (byte := data[position]) > 0x7F:
+            number |= (byte & 0x7F) << shift
+            position, shift = position + 1, shift + 7
+            if shift == 7 * LONGEST_NUMBER:
+                raise damaged("a number has no end")
+    except IndexError:
+        raise cut_short() from None
+    return number | byte << shift, position + 1
+
+
 class Fields:
     """Reads fields in turn from bytes that may say anything."""
 
@@ -59,14 +73,8 @@ class Fields:
         return self.position < len(self.data)
 
     def number(self) -> int:
-        number = shift = 0
-        for byte in self.data[self.position : self.position + LONGEST_NUMBER]:
-            self.position += 1
-            if byte < 0x80:
-                return number | byte << shift
-            number |= (byte & 0x7F) << shift
-            shift += 7
-        raise cut_short() if shift < 7 * LONGEST_NUMBER else damaged("a number has no end")
+        number, self.position = read_number(self.data, self.position)
+        return number
 
     def within(self, least: int, most: int, name: str) -> int:
         number = self.number()

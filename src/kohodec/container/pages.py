@@ -8,12 +8,12 @@ from zlib import crc32
 from kohodec.container.fields import (
     CHECKSUM_BYTES,
     LONGEST_NUMBER,
-    Fields,
     checksum,
     cut_short,
     damaged,
     pack_blob,
     pack_numbers,
+    read_number,
 )
 from kohodec.container.source import Source
 
@@ -38,16 +38,11 @@ def pack_page(number: int, description: bytes, tiles: Sequence[Tile]) -> list[by
     """Return the parts of page `number` of a file. `description` is for `kohodec.coding`."""
     entries = pack_numbers(*[len(data) << _MODE_BITS | mode for mode, data in tiles])
     index = pack_blob(pack_blob(description) + entries)
-    start = _checksum_start(index, number)
+    start = crc32(index, number)  # Each checksum also covers the index and the tile's place.
     parts = [index]
     for position, (_, data) in enumerate(tiles):
         parts += data, checksum(data, start ^ position)
     return parts
-
-
-def _checksum_start(index: bytes, page_number: int) -> int:
-    """Each tile's checksum also covers the index and the tile's place in the file."""
-    return crc32(index, page_number)
 
 
 class StoredPage:
@@ -56,24 +51,27 @@ class StoredPage:
     __slots__ = ("_checksum_start", "_offsets", "_source", "description", "modes")
 
     def __init__(self, source: Source, start: int, end: int, number: int) -> None:
-        length = Fields(source[start : start + LONGEST_NUMBER])
-        offset = start + length.number() + length.position
+        length, position = read_number(source[start : start + LONGEST_NUMBER], 0)
+        offset = start + position + length
         if offset > end:
             raise cut_short()
         index = source[start:offset]
-        fields = Fields(index, length.position)
-        self.description = fields.blob()
+        length, position = read_number(index, position)
+        self.description = index[position : position + length]
+        position += length
+        if position > len(index):
+            raise cut_short()
         self.modes: list[int] = []
         self._offsets = [offset]
-        while fields.remain() and offset <= end:
-            size, mode = divmod(fields.number(), 1 << _MODE_BITS)
-            offset += size + CHECKSUM_BYTES
-            self.modes.append(mode)
+        while position < len(index) and offset <= end:
+            entry, position = read_number(index, position)
+            offset += (entry >> _MODE_BITS) + CHECKSUM_BYTES
+            self.modes.append(entry & (1 << _MODE_BITS) - 1)
             self._offsets.append(offset)
         if offset != end:
             raise cut_short() if offset > end else damaged("a page is longer than its tiles")
         self._source = source
-        self._checksum_start = _checksum_start(index, number)
+        self._checksum_start = crc32(index, number)
 
     def tile_data(self, position: int) -> bytes:
         end = self._offsets[position + 1] - CHECKSUM_BYTES

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from kohodec.container.fields import (
     CHECKSUM_BYTES,
     LONGEST_NUMBER,
-    Fields,
     checksum,
     cut_short,
     damaged,
+    read_number,
 )
 from kohodec.container.header import (
     LONGEST_HEADER,
@@ -39,15 +39,14 @@ class Reader:
         opening = source[: len(_OPENING) + LONGEST_NUMBER]
         if not opening.startswith(_OPENING):
             raise _refusal(opening)
-        fields = Fields(opening, len(_OPENING))
-        size = fields.within(1, LONGEST_HEADER, "the length of the header")
-        self._sections_start = fields.position + size + CHECKSUM_BYTES
-        if self._sections_start > len(source):
+        size, start = read_number(opening, len(_OPENING))
+        if not 1 <= size <= LONGEST_HEADER:
+            raise damaged(f"the length of the header is {size}")
+        self._sections_start = end = start + size + CHECKSUM_BYTES
+        if end > len(source):
             raise cut_short()
         check = _check_short_header if size < _REMEMBERED_BYTES else _check_header
-        self.header, self.page_count, self._pages_start = check(
-            source[: self._sections_start], fields.position
-        )
+        self.header, self.page_count, self._pages_start = check(source[:end], start)
 
     def sections(self) -> Iterator[tuple[SectionEntry, bytes]]:
         for entry, body in self._section_bodies():

@@ -18,12 +18,21 @@ from numpy.typing import NDArray
 from kohodec.native import simd
 from kohodec.native.bits import as_int, bit_length, count_ones
 from kohodec.native.jit import INLINE_OPTIONS, inline, routine
+from kohodec.native.records import Record, record_type
 
 PRECISION = 15
 TOTAL = 1 << PRECISION
 _WORD_BYTES = 4
 _LEAST_STATE = 1 << 31
 _LEAST_HEAD_BYTES = 5  # With words behind it; so the stream's length gives the state's.
+
+# Comparing a whole table takes twice as long as looking up the symbol that a slot's top bits make
+# likeliest, and checking that one. The last symbol is never the guess.
+GUESS_BITS = 6
+SHORTCUT_SYMBOLS = 32
+SHORTCUT = record_type(
+    guesses=(np.uint8, (1 << GUESS_BITS,)), starts=(np.uint16, (SHORTCUT_SYMBOLS,))
+)
 
 
 class Writer(NamedTuple):
@@ -113,9 +122,30 @@ def code_symbol(coder: Coder, table: simd.Vector, value: int) -> tuple[Coder, in
     raise NotImplementedError("only compiled code may call this")
 
 
+def code_likely_symbol(
+    coder: Coder, shortcut: Record, table: NDArray[np.uint16], value: int
+) -> tuple[Coder, int]:
+    """Like `code_symbol` for a table in memory, and faster to read thanks to its `SHORTCUT`."""
+    raise NotImplementedError("only compiled code may call this")
+
+
+def code_by_odds(coder: Coder, odds: simd.Vector, value: int) -> tuple[Coder, int]:
+    """Write or read a symbol whose chance is its share of int32 odds, with no table to build.
+
+    Odds other than 0 must be at least a `TOTAL`th of their sum.
+    """
+    raise NotImplementedError("only compiled code may call this")
+
+
 def code_bits(coder: Coder, count: int, value: int) -> tuple[Coder, int]:
     """Write or read the low `count` bits of a number, from 0 to `PRECISION` of them."""
     raise NotImplementedError("only compiled code may call this")
+
+
+@inline
+def prefetch_shortcut(shortcut: Record) -> None:
+    simd.prefetch(shortcut.guesses, 0)
+    simd.prefetch(shortcut.starts, 0)
 
 
 @inline
@@ -150,8 +180,60 @@ def _code_symbol(coder: Any, table: Any, value: Any) -> Any:
 
     def read(coder: Reader, table: simd.Vector, value: int) -> tuple[Reader, int]:
         slot = coder.state & TOTAL - 1
-        symbol = count_ones(simd.mask_bits(table <= slot))
+        if simd.lane_count(table) == 2:
+            symbol = as_int(simd.lane(table, 0) <= slot)
+        else:
+            # Ends less 1 fit signed lanes, which compare faster.
+            symbol = simd.count_true(simd.reinterpret(table - 1, np.int16) < slot)
         start, frequency = _range_of(table, symbol)
+        return _advance(coder, (coder.state >> PRECISION) * frequency + slot - start), symbol
+
+    return write if coder.instance_class is Writer else read
+
+
+@overload(code_likely_symbol, jit_options=INLINE_OPTIONS, strict=False)
+def _code_likely_symbol(coder: Any, shortcut: Any, table: Any, value: Any) -> Any:
+    def write(coder: Writer, shortcut: Record, table: Any, value: int) -> tuple[Writer, int]:
+        return code_symbol(coder, simd.load(table, 0, SHORTCUT_SYMBOLS), value)
+
+    def read(coder: Reader, shortcut: Record, table: Any, value: int) -> tuple[Reader, int]:
+        slot = coder.state & TOTAL - 1
+        symbol = shortcut.guesses[np.uint64(slot >> PRECISION - GUESS_BITS)]
+        start = as_int(shortcut.starts[symbol])
+        frequency = as_int(shortcut.starts[np.uint64(symbol + 1)]) - start
+        if np.uint64(slot - start) >= np.uint64(frequency):
+            return code_symbol(coder, simd.load(table, 0, SHORTCUT_SYMBOLS), value)
+        return _advance(coder, (coder.state >> PRECISION) * frequency + slot - start), as_int(
+            symbol
+        )
+
+    return write if coder.instance_class is Writer else read
+
+
+@inline
+def _share_of(odds: simd.Vector, ends: simd.Vector, whole: int, symbol: int) -> tuple[int, int]:
+    """Return a symbol's start and frequency, given the running sums of odds, and the last."""
+    end = as_int(simd.lane(ends, symbol))
+    start = _divide((end - simd.lane(odds, symbol) << PRECISION) + whole - 1, whole)
+    return start, _divide((end << PRECISION) + whole - 1, whole) - start
+
+
+@overload(code_by_odds, jit_options=INLINE_OPTIONS, strict=False)
+def _code_by_odds(coder: Any, odds: Any, value: Any) -> Any:
+    def write(coder: Writer, odds: simd.Vector, value: int) -> tuple[Writer, int]:
+        start, frequency = _share_of(
+            odds, simd.running_total(odds), as_int(simd.total(odds)), value
+        )
+        return _append(coder, start, frequency), as_int(value)
+
+    def read(coder: Reader, odds: simd.Vector, value: int) -> tuple[Reader, int]:
+        slot, ends, whole = (
+            coder.state & TOTAL - 1,
+            simd.running_total(odds),
+            as_int(simd.total(odds)),
+        )
+        symbol = count_ones(simd.mask_bits(ends <= slot * whole >> PRECISION))
+        start, frequency = _share_of(odds, ends, whole, symbol)
         return _advance(coder, (coder.state >> PRECISION) * frequency + slot - start), symbol
 
     return write if coder.instance_class is Writer else read

@@ -13,7 +13,7 @@ from kohodec.mixture.weights import LARGE_BORDER, SMALL_BORDER
 from kohodec.mixture.workspace import SAMPLE_LIMIT, SIDE, TOP
 from kohodec.native import simd
 from kohodec.native.bits import as_int, bit_length
-from kohodec.native.jit import inline, routine
+from kohodec.native.jit import inline
 from kohodec.native.records import Record
 
 SLOPE_BITS = 14
@@ -138,7 +138,7 @@ def _scale_by_slope(differences: simd.Vector, slope: int) -> simd.Vector:
     return clip(simd.multiply_high(differences << 1, slope), SAMPLE_LIMIT) << 1
 
 
-@routine
+@inline
 def take_border(tile: Record, block: Record) -> None:
     """Fill in a surveyed block's border, mean and, in later planes, its slope on the guide."""
     border, block.mean = _read_border(tile, tile.planes[np.uint32(tile.plane)].samples, block)

@@ -4,15 +4,18 @@ Planes hold samples less half the peak, shifted left so that the peak has 13 bit
 mixed by a matrix of the encoder's choice, whose columns also set each plane's relative step.
 """
 
+import functools
+
 import numpy as np
 from numpy.typing import NDArray
 
 from kohodec.mixture.canvas import Box, Canvas
 from kohodec.mixture.geometry import CELL
 from kohodec.mixture.lanes import round_to_samples
-from kohodec.mixture.smoothing import repeat_edges, smooth_rows
+from kohodec.mixture.smoothing import repeat_edges, smooth_rows, smoothed
 from kohodec.mixture.workspace import SAMPLE_LIMIT, SIDE, TOP, fill_superblocks
 from kohodec.native import simd
+from kohodec.native.bits import as_int
 from kohodec.native.jit import inline, kernel
 
 MATRIX_BITS = 6
@@ -23,6 +26,7 @@ _reds, _greens, _blues = (simd.shuffler(range(band, 3 * RUN, 3)) for band in ran
 _as_pixels = simd.shuffler(np.arange(3 * RUN).reshape(3, RUN).T.ravel())
 
 
+@functools.lru_cache(16)
 def shift_for(peak: int) -> int:
     return SAMPLE_LIMIT.bit_length() - max(peak.bit_length(), 1)
 
@@ -61,7 +65,8 @@ def split_bands(
 def _to_band(sums: simd.Vector, shift: int, peak: int, canvas: np.ndarray) -> simd.Vector:
     bits = MATRIX_BITS + shift
     samples = sums + ((peak + 1 >> 1 << bits) + (1 << bits - 1)) >> bits
-    return simd.convert(simd.minimum(simd.maximum(samples, 0), peak), canvas.dtype)
+    narrow = simd.convert(simd.minimum(simd.maximum(samples, 0), 0xFFFF), np.uint16)
+    return simd.convert(simd.minimum(narrow, peak), canvas.dtype)
 
 
 @inline
@@ -92,19 +97,18 @@ def paint_bands(
     for plane in range(bands):
         repeat_edges(tile, tile.planes[plane].samples)
     for y in range(height):
-        row = y % CELL
-        if row == 0:
+        if y % CELL == 0:
             for plane in range(bands):
-                smooth_rows(tile, plane, filters[0], y)
+                smooth_rows(tile, plane, filters, y)
         for start in range(0, width, RUN):
             x = min(start, width - RUN)
-            first = simd.load(tile.smoothed, (0, row, x), RUN)
+            first = smoothed(tile, as_int(0), y, x, simd.splat(0, np.int16, RUN))
             if bands == 1:
                 grey = simd.convert(first, np.int32) << MATRIX_BITS
                 simd.store(canvas, (top + y, left + x), _to_band(grey, shift, peak, canvas))
                 continue
-            first_two = simd.interleave(first, simd.load(tile.smoothed, (1, row, x), RUN))
-            third = simd.load(tile.smoothed, (2, row, x), RUN)
+            first_two = simd.interleave(first, smoothed(tile, as_int(1), y, x, first))
+            third = smoothed(tile, as_int(2), y, x, first)
             third = simd.interleave(third, third)
             red = _to_band(_mix(first_two, third, matrix[0:3]), shift, peak, canvas)
             green = _to_band(_mix(first_two, third, matrix[3:6]), shift, peak, canvas)

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from kohodec.entropy.rans import TOTAL
-from kohodec.mixture.geometry import CELL, LEVELS, STEP_AREA, TOP_LEVEL, corner_of
+from kohodec.mixture.geometry import CELL, LEVELS, TOP_LEVEL, area_of, corner_of
 from kohodec.mixture.weights import (
     ABOVE,
     ACTIVITIES,
@@ -12,7 +11,6 @@ from kohodec.mixture.weights import (
     LAYER_SIZES,
     LEFT,
     LOGIT_BITS,
-    MAX_COMPETITORS,
     SPREAD_CLASSES,
 )
 from kohodec.native import simd
@@ -24,8 +22,19 @@ from kohodec.native.records import Record
 # sum of its block's absolute multiples per 4096 samples.
 MAX_DENSITY = 0xFFFF
 _DENSITY_SHIFTS = np.array([8, 7, 5, 3, 2, 6, 5, 4, 3, 2], np.uint8)
-LOGIT_RANGE = 16  # In bits: logits are clipped to 0..LOGIT_RANGE.
+LOGIT_RANGE = 10  # In bits. Logits are clipped to it, so that every competitor can be coded.
 MAX_COUPLED = 63  # Larger multiples widen spreads no further.
+# How far each class of activity raises spreads. The classes are logarithmic, so it is convex.
+RISES = (np.arange(ACTIVITIES) * (np.arange(ACTIVITIES) + 4) >> 4).astype(np.uint8)
+
+
+def _spread_classes() -> np.ndarray:
+    """Sort spreads, less their lowest three bits, into classes a quarter of an octave wide."""
+    fractions, octaves = np.frexp(np.arange(1 << 13) + 4)
+    return np.minimum(4 * octaves + 8 * fractions - 16, SPREAD_CLASSES - 1).astype(np.uint8)
+
+
+_SPREAD_CLASSES = _spread_classes()
 
 
 @inline
@@ -97,50 +106,32 @@ def survey(tile: Record, block: Record, level: int) -> None:
 @inline
 def _step_of(tile: Record, block: Record) -> int:
     """Return the step of a block's area, or the least if it covers four."""
-    row, column = np.uint32(block.y // STEP_AREA), np.uint32(block.x // STEP_AREA)
+    area = area_of(as_int(block.y), as_int(block.x))
     if block.level < TOP_LEVEL:
-        return as_int(tile.steps[row, column])
-    return as_int(
-        simd.least(simd.load_square(tile.steps, (row, column), simd.splat(0, np.int16, 4)))
-    )
+        return as_int(tile.steps[area])
+    return as_int(simd.least(simd.load_square(tile.steps, area, simd.splat(0, np.int16, 4))))
 
 
 @inline
-def winner_logits(weights: Record, block: Record) -> simd.Vector:
-    """Return each competitor's base-2 logit, from 0 to LOGIT_RANGE, as int16 lanes."""
-    logits = simd.load_row(weights.activity_logits, (block.layer, block.activity))
+def winner_odds(weights: Record, block: Record, like: simd.Vector) -> simd.Vector:
+    """Return each competitor's odds as int32, in as many lanes as `like` has.
+
+    They are about `2 ** (logit + LOGIT_BITS)`: exact at whole logits, and linear between.
+    """
+    logits = simd.load_like(weights.activity_logits, (block.layer, block.activity), like)
     for relation in range(3):
         hint = (relation, block.level, block.neighbours[relation])
-        logits += simd.load_row(weights.neighbour_logits, hint)
-    return simd.minimum(simd.maximum(logits, 0), (LOGIT_RANGE << LOGIT_BITS) - 1)
-
-
-@inline
-def winner_odds(logits: simd.Vector, layer: int) -> simd.Vector:
-    """Return about `2 ** (logit + LOGIT_BITS)`, exact at whole logits and linear between."""
+        logits += simd.load_like(weights.neighbour_logits, hint, like)
+    logits = simd.minimum(simd.maximum(logits, 0), (LOGIT_RANGE << LOGIT_BITS) - 1)
     wide = simd.convert(logits, np.int32)
     odds = (wide & (1 << LOGIT_BITS) - 1 | 1 << LOGIT_BITS) << (wide >> LOGIT_BITS)
-    return simd.select(simd.lane_numbers(odds) < LAYER_SIZES[layer], odds, 0)
-
-
-@inline
-def winner_table(weights: Record, block: Record) -> simd.Vector:
-    """Return the probability table of a block's winner."""
-    running = simd.running_total(winner_odds(winner_logits(weights, block), block.layer))
-    whole = simd.lane(running, MAX_COMPETITORS - 1)
-    # Sixteen bits of the sums are kept, so that scaling them fits 32.
-    spare = max(bit_length(whole) - 16, 0)
-    scale = np.uint32(TOTAL - MAX_COMPETITORS << 16) // np.uint32(whole >> spare)
-    shares = simd.reinterpret(running >> spare, np.uint32) * scale >> 16
-    numbers = simd.lane_numbers(shares)
-    ends = simd.select(numbers < LAYER_SIZES[block.layer] - 1, shares + numbers + 1, TOTAL)
-    return simd.convert(ends, np.uint16)
+    return simd.select(simd.lane_numbers(odds) < LAYER_SIZES[block.layer], odds, 0)
 
 
 @inline
 def first_spreads(neuron: Record, activity: int) -> simd.Vector:
     """Return the absolute multiple that each axis expects before any is known."""
-    return simd.load_row(neuron.spread, 0) + simd.load_row(neuron.spread, 1) * activity
+    return simd.load_row(neuron.spread, 0) + simd.load_row(neuron.spread, 1) * RISES[activity]
 
 
 @inline
@@ -152,7 +143,4 @@ def widen_spreads(spreads: simd.Vector, neuron: Record, axis: int, magnitude: in
 
 @inline
 def spread_class(spread: int) -> int:
-    """Sort a spread into classes a quarter of an octave wide."""
-    raised = spread + 32
-    octave = bit_length(raised) - 3
-    return min(4 * octave + (raised >> octave) - 16, SPREAD_CLASSES - 1)
+    return as_int(_SPREAD_CLASSES[np.uint32(spread >> 3)])

@@ -48,6 +48,11 @@ def corner_of(order: int) -> tuple[int, int]:
 
 
 @inline
+def area_of(y: int, x: int) -> tuple[np.uint32, np.uint32]:
+    return np.uint32(y // STEP_AREA), np.uint32(x // STEP_AREA)
+
+
+@inline
 def largest_level_at(order: int) -> int:
     """Return the level of the largest block that starts at this place in the Z order."""
     return lowest_bit(order | SUPERBLOCK_CELLS) >> 1

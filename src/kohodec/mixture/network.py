@@ -12,7 +12,7 @@ import safetensors
 import safetensors.numpy
 from numpy.typing import NDArray
 
-from kohodec.entropy.tables import are_tables
+from kohodec.entropy.tables import are_tables, shortcuts
 from kohodec.errors import NetworkError
 from kohodec.mixture.encoder.aids import HINTS, prepare_aids
 from kohodec.mixture.smoothing import spread_filters
@@ -29,10 +29,10 @@ def _tensors(record: np.ndarray, prefix: str = "") -> Iterator[tuple[str, np.nda
     """Yield a view of each plain field of nested records, under its dotted name."""
     for name in record.dtype.names or ():
         field = record[name]
-        if field.dtype.names:
-            yield from _tensors(field, f"{prefix}{name}.")
-        else:
+        if not field.dtype.names:
             yield prefix + name, field
+        elif name != "shortcuts":  # They are worked out, not stored.
+            yield from _tensors(field, f"{prefix}{name}.")
 
 
 class Network:
@@ -55,10 +55,15 @@ class Network:
 
     @functools.cached_property
     def _visual_weights(self) -> NDArray[np.void]:
-        return scale_axes(self.weights)
+        return scale_axes(self._plain_weights)
+
+    @functools.cached_property
+    def _plain_weights(self) -> NDArray[np.void]:
+        self.weights["shortcuts"] = shortcuts(self.weights["multiple_tables"])
+        return self.weights
 
     def weights_for(self, visual: bool) -> NDArray[np.void]:
-        return self._visual_weights if visual else self.weights
+        return self._visual_weights if visual else self._plain_weights
 
     def aids(self, visual: bool) -> NDArray[np.void]:
         """Return what only the encoder needs. It is prepared at the first call."""

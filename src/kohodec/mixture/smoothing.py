@@ -1,18 +1,25 @@
 """The filter that removes block edges and ringing from finished planes.
 
-Each sample moves by a weighted sum of its differences to 12 neighbours, clipped once tightly and
-once loosely, so that true edges stay. The weights are the network's. They depend on the texture of
-the sample's cell, on the size of its block, and on how near it lies to the block's edges.
+Each sample moves by a weighted sum of its differences to 8 neighbours in a cross, clipped once
+tightly and once loosely, so that true edges stay. The weights are those of the neuron that won the
+sample's block, and depend on how near the sample lies to the block's edges.
+
+Differences are measured in 64ths of a step, so that a tap is one byte.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kohodec.mixture.context import level_of
-from kohodec.mixture.geometry import CELL, STEP_AREA, SUPERBLOCK
-from kohodec.mixture.lanes import clip, pair_sums
-from kohodec.mixture.weights import EDGE_DISTANCES, FILTER_BITS, FILTER_SIZES, FILTER_TAPS, TEXTURES
-from kohodec.mixture.workspace import DIFFERENCE_LIMIT, SIDE, TOP
+from kohodec.mixture.geometry import CELL, SUPERBLOCK, area_of
+from kohodec.mixture.weights import (
+    EDGE_DISTANCES,
+    FILTER_BITS,
+    FILTER_TAPS,
+    NEURON_NUMBERS,
+    TAP_BITS,
+)
+from kohodec.mixture.workspace import SIDE, TOP
 from kohodec.native import simd
 from kohodec.native.bits import as_int, lowest_bit
 from kohodec.native.jit import inline, routine
@@ -20,109 +27,88 @@ from kohodec.native.records import Record, new_records, record_type
 
 REACH = 2
 STRETCH = SUPERBLOCK // CELL  # Cells are classified this many at a time.
-# Each with its opposite. The first four also tell a cell's direction.
-_OFFSETS = ((0, 1), (1, 0), (1, 1), (1, -1), (0, 2), (2, 0))
-_ROUGHNESS_LIMITS = (2, 5, 10, 22, 55)  # In steps.
-_DIRECTIONS = 5
+_BATCH = 64 * CELL  # The cells that one number has bits for.
+_TIGHT, _LOOSE = 26, 128  # The limits of taps. A tap is stored with its limit added.
+TAP_LIMITS = np.tile([_TIGHT, _TIGHT, _LOOSE, _LOOSE], FILTER_TAPS // 4)
+MAX_LOOSE_WEIGHT = 64  # So that no pair of products overflows 16 bits.
+_CELL_SAMPLES = CELL * CELL
+_SUM_BITS = TAP_BITS + FILTER_BITS
 
 # A cell's site is `3 * vertical + horizontal`, each 0 inside its block, 1 at the block's first
-# edge and 2 at its last, for blocks above level 1. Then come the sites of smaller blocks.
-_SITES = [(2, *divmod(site, 3)) for site in range(9)]
-_SITES += [(1, vertical, horizontal) for vertical in (1, 2) for horizontal in (1, 2)] + [(0, 3, 3)]
-SITES = len(_SITES)
-_LEVEL_1_SITES, _LEVEL_0_SITE = 9, 13
-
-
-def _filter_numbers() -> NDArray[np.int64]:
-    """For each site and each sample of a cell, which of a texture's filters applies."""
-    distances = np.array([[2, 2, 2, 2], [0, 1, 2, 2], [2, 2, 3, 4], [0, 1, 3, 4]])
-    shape = (FILTER_SIZES, EDGE_DISTANCES, EDGE_DISTANCES)
-    numbers = [
-        np.ravel_multi_index((size, distances[vertical][:, None], distances[horizontal]), shape)
-        for size, vertical, horizontal in _SITES
+# edge and 2 at its last. A cell that is a whole block has the last site.
+SITES = 10
+_EDGE_DISTANCES = np.array([[2, 2, 2, 2], [0, 1, 2, 2], [2, 2, 3, 4], [0, 1, 3, 4]])
+# For each site and each sample of a cell, which of a neuron's filters applies.
+FILTER_NUMBERS = np.array(
+    [
+        (EDGE_DISTANCES * _EDGE_DISTANCES[vertical, :, None] + _EDGE_DISTANCES[horizontal]).ravel()
+        for vertical, horizontal in [*np.ndindex(3, 3), (3, 3)]
     ]
-    return np.reshape(numbers, (SITES, CELL * CELL))
+)
 
-
-FILTER_NUMBERS = _filter_numbers()
-
-
-_SPREAD_FILTERS = record_type(
-    weights=(np.int8, (2, TEXTURES * SITES, FILTER_TAPS // 2, 2 * CELL * CELL))
+_CELL_FILTER = record_type(
+    weights=(np.int8, (FILTER_TAPS // 2, 2 * _CELL_SAMPLES)),  # By pair of taps, and sample.
+    start=(np.int16, (_CELL_SAMPLES,)),  # Cancels the limits that the taps carry.
 )
 
 
 def spread_filters(filters: NDArray[np.int8]) -> NDArray[np.void]:
-    """Lay a network's filters out by kind of plane, cell class, pair of taps, and sample."""
-    pairs = filters.reshape(2, TEXTURES, -1, FILTER_TAPS // 2, 2)[:, :, FILTER_NUMBERS]
-    spread = new_records(_SPREAD_FILTERS)
-    spread["weights"] = pairs.swapaxes(3, 4).reshape(spread["weights"].shape)
+    """Lay a network's filters out by the class of a cell: its neuron, and then its site."""
+    limits = np.where(TAP_LIMITS == _LOOSE, MAX_LOOSE_WEIGHT, 128).astype(np.int16)
+    filters = np.clip(filters, -limits, limits).astype(np.int8)
+    spread = new_records(_CELL_FILTER, NEURON_NUMBERS * SITES)
+    pairs = filters.view(np.int16)[:, FILTER_NUMBERS].swapaxes(2, 3)
+    spread["weights"] = np.ascontiguousarray(pairs).view(np.int8).reshape(spread["weights"].shape)
+    spread["start"] = (filters @ -TAP_LIMITS)[:, FILTER_NUMBERS].reshape(spread["start"].shape)
     return spread
 
 
-def _pair_order(down: int, across: int) -> np.ndarray:
-    """Pick, from the 8x8 samples around a cell, each sample's neighbours at opposite offsets."""
-    centres = np.arange(64).reshape(8, 8)[REACH:-REACH, REACH:-REACH].reshape(-1, 1)
-    return (centres + np.array([1, -1]) * (8 * down + across)).ravel()
+# Eight samples of a row and eight of the row two below share a vector. A cell is then made of two
+# such vectors without moving any sample between their halves, which most processors find slow.
+def _cell_order(across: int) -> np.ndarray:
+    return (np.array([[0], [16], [8], [24]]) + np.arange(CELL) + REACH + across).ravel()
 
 
-_centres = simd.shuffler(_pair_order(0, 0))
-_pair_0, _pair_1, _pair_2, _pair_3, _pair_4, _pair_5 = (
-    simd.shuffler(_pair_order(*offset)) for offset in _OFFSETS
+_two_left, _one_left, _middle, _one_right, _two_right = (
+    simd.shuffler(_cell_order(across)) for across in range(-REACH, REACH + 1)
 )
 
 
 @inline
-def taps_of(samples: np.ndarray, y: int, x: int, step: int) -> tuple[simd.Vector, ...]:
-    """Return the clipped differences of the cell at `(y, x)`, as 12 vectors of pairs."""
-    corner = (TOP + y - REACH, SIDE + x - REACH)
-    patch = simd.load_square(samples, corner, simd.splat(0, np.int16, 64))
-    centres, tight, loose = _centres(patch, patch), 3 * step >> 2, min(3 * step, DIFFERENCE_LIMIT)
+def _two_rows(samples: np.ndarray, row: int, column: int, scale: int) -> simd.Vector:
+    """Return samples times `scale / 2 ** 14`, which is in the unit of taps."""
+    rows = simd.join(simd.load(samples, (row, column), 8), simd.load(samples, (row + 2, column), 8))
+    return simd.multiply_high(rows << 2, scale)
+
+
+@inline
+def _taps(ahead: simd.Vector, behind: simd.Vector, floor: simd.Vector) -> tuple[simd.Vector, ...]:
+    """Return the tight and the loose taps of two opposite neighbours, side by side."""
+    both = simd.join(simd.subtract_saturated(ahead, floor), simd.subtract_saturated(behind, floor))
+    both = simd.convert(simd.minimum(simd.maximum(both, 0), 2 * _LOOSE - 1), np.uint8)
+    loose = simd.interleave(simd.take(both, 0, 16, 1), simd.take(both, 16, 16, 1))
+    return simd.minimum(simd.subtract_saturated(loose, _LOOSE - _TIGHT), 2 * _TIGHT), loose
+
+
+@inline
+def taps_of(samples: np.ndarray, y: int, x: int, scale: int) -> tuple[simd.Vector, ...]:
+    """Return the taps of the cell at `(y, x)`, as 8 vectors of pairs."""
+    top, left = TOP + y - REACH, SIDE + x - REACH
+    rows = (
+        _two_rows(samples, top, left, scale),
+        _two_rows(samples, top + 1, left, scale),
+        _two_rows(samples, top + 2, left, scale),
+        _two_rows(samples, top + 3, left, scale),
+        _two_rows(samples, top + 4, left, scale),
+        _two_rows(samples, top + 5, left, scale),
+    )
+    floor = _middle(rows[2], rows[3]) - _LOOSE
     return (
-        _clipped_twice(_pair_0(patch, patch) - centres, tight, loose)
-        + _clipped_twice(_pair_1(patch, patch) - centres, tight, loose)
-        + _clipped_twice(_pair_2(patch, patch) - centres, tight, loose)
-        + _clipped_twice(_pair_3(patch, patch) - centres, tight, loose)
-        + _clipped_twice(_pair_4(patch, patch) - centres, tight, loose)
-        + _clipped_twice(_pair_5(patch, patch) - centres, tight, loose)
+        _taps(_one_right(rows[2], rows[3]), _one_left(rows[2], rows[3]), floor)
+        + _taps(_middle(rows[3], rows[4]), _middle(rows[1], rows[2]), floor)
+        + _taps(_two_right(rows[2], rows[3]), _two_left(rows[2], rows[3]), floor)
+        + _taps(_middle(rows[4], rows[5]), _middle(rows[0], rows[1]), floor)
     )
-
-
-@inline
-def _clipped_twice(differences: simd.Vector, tight: int, loose: int) -> tuple[simd.Vector, ...]:
-    return clip(differences, tight), clip(differences, loose)
-
-
-@inline
-def _roughness(samples: np.ndarray, y: int, x: int, offset: tuple[int, int]) -> simd.Vector:
-    """Sum the absolute second differences along an offset, over the middle rows of each cell."""
-    sums = simd.splat(0, np.uint16, SUPERBLOCK)
-    for row in range(TOP + y + 1, TOP + y + 3):
-        here = simd.load(samples, (row, SIDE + x), SUPERBLOCK)
-        ahead = simd.load(samples, (row + offset[0], SIDE + x + offset[1]), SUPERBLOCK)
-        behind = simd.load(samples, (row - offset[0], SIDE + x - offset[1]), SUPERBLOCK)
-        bends = simd.absolute(ahead + behind - here - here)
-        sums = simd.add_saturated(sums, simd.reinterpret(bends, np.uint16))
-    twos = simd.reinterpret(sums, np.uint32)
-    return simd.reinterpret(pair_sums((twos & 0xFFFF) + (twos >> 16)), np.int32)
-
-
-@inline
-def _textures(samples: np.ndarray, y: int, x: int, steps: simd.Vector) -> simd.Vector:
-    """Class each cell of a stretch by its roughness, and by its direction if it has a clear one."""
-    across, down = _roughness(samples, y, x, _OFFSETS[0]), _roughness(samples, y, x, _OFFSETS[1])
-    falling, rising = _roughness(samples, y, x, _OFFSETS[2]), _roughness(samples, y, x, _OFFSETS[3])
-    straight, slanted = simd.minimum(across, down), simd.minimum(falling, rising)
-    direction = simd.select(
-        straight * 10 <= slanted * 7,
-        simd.select(across <= down, simd.splat_like(1, steps), 2),
-        simd.select(falling <= rising, simd.splat_like(3, steps), 4),
-    )
-    roughest = simd.maximum(simd.maximum(across, down), simd.maximum(falling, rising))
-    textures = simd.select(simd.minimum(straight, slanted) * 9 < roughest * 4, direction, 0)
-    for limit in _ROUGHNESS_LIMITS:
-        textures = simd.select(across + down >= steps * limit, textures + _DIRECTIONS, textures)
-    return textures
 
 
 @inline
@@ -132,34 +118,17 @@ def _edge_contact(places: simd.Vector, last: simd.Vector) -> simd.Vector:
 
 
 @inline
-def _sites(plane: Record, y: int, x: int) -> simd.Vector:
-    cells = simd.load(plane.cells, (1 + (y >> 2), 1 + (x >> 2)), STRETCH)
-    levels = level_of(simd.reinterpret(cells, np.int32))
-    last = (1 << levels) - 1
-    vertical = _edge_contact(simd.splat_like(y >> 2, last), last)
-    horizontal = _edge_contact(simd.lane_numbers(last), last)
-    of_level_1 = 2 * (vertical - 1) + (horizontal - 1) + _LEVEL_1_SITES
-    sites = simd.select(levels == 1, of_level_1, 3 * vertical + horizontal)
-    return simd.select(levels == 0, _LEVEL_0_SITE, sites)
-
-
-@inline
 def classify(tile: Record, plane: Record, y: int, x: int) -> int:
     """Put the class of a stretch's cells in `tile.classes`. Return those to filter, as bits."""
-    sites = _sites(plane, y, x)
-    columns = simd.lane_numbers(sites)
+    cells = simd.reinterpret(
+        simd.load(plane.cells, (1 + (y >> 2), 1 + (x >> 2)), STRETCH), np.int32
+    )
+    last, columns = (1 << level_of(cells)) - 1, simd.lane_numbers(cells)
+    sites = 3 * _edge_contact(simd.splat_like(y >> 2, last), last) + _edge_contact(columns, last)
+    sites = simd.select(last == 0, SITES - 1, sites)
+    simd.store(tile.classes, x >> 2, (cells & 0xFF) * SITES + sites)
     # Within large blocks there are no edges and no ringing.
-    wanted = simd.mask_bits((sites > 0) & (columns < tile.width - x >> 2))
-    if wanted:
-        first_half = simd.splat_like(step_at(tile, y, x), sites)
-        steps = simd.select(columns < STRETCH // 2, first_half, step_at(tile, y, x + STEP_AREA))
-        simd.store(tile.classes, 0, _textures(plane.samples, y, x, steps) * SITES + sites)
-    return wanted
-
-
-@inline
-def step_at(tile: Record, y: int, x: int) -> int:
-    return as_int(tile.steps[np.uint32(y // STEP_AREA), np.uint32(x // STEP_AREA)])
+    return simd.mask_bits((sites > 0) & (columns < tile.width - x >> 2))
 
 
 @routine
@@ -176,32 +145,45 @@ def repeat_edges(tile: Record, samples: np.ndarray) -> None:
 
 
 @inline
-def _smoothed_cell(
-    tile: Record, samples: np.ndarray, y: int, x: int, filters: Record, chosen: tuple[int, int]
-) -> simd.Vector:
-    taps = taps_of(samples, y, x, step_at(tile, y, x))
-    sums = simd.splat(1 << FILTER_BITS - 1, np.int32, 16)
+def _change(tile: Record, samples: np.ndarray, y: int, x: int, chosen: Record) -> simd.Vector:
+    """Return what a filter adds to the samples of a cell."""
+    taps = taps_of(samples, y, x, as_int(tile.tap_scales[area_of(y, x)]))
+    sums = simd.load_row(chosen.start, 0)
     for pair in range(FILTER_TAPS // 2):
-        weights = simd.load_row(filters.weights, (chosen[0], chosen[1], pair))
-        sums += simd.dot_pairs(taps[pair], simd.convert(weights, np.int16))
-    change = simd.convert(sums >> FILTER_BITS, np.int16)
-    return simd.load_square(samples, (TOP + y, SIDE + x), change) + change
+        sums += simd.dot_byte_pairs(taps[pair], simd.load_row(chosen.weights, pair))
+    # Back to the samples' unit, with one more bit to round by.
+    factor = min(tile.steps[area_of(y, x)] << 17 - _SUM_BITS, 0x7FFF)
+    return simd.multiply_high(sums, factor) + 1 >> 1
+
+
+@inline
+def _start_stretch(tile: Record, number: int, y: int, x: int) -> int:
+    """Clear a stretch's changes, and return its cells to filter, as bits."""
+    plane = tile.planes[number]
+    for row in range(CELL):
+        simd.store(tile.changes, (number, row, x), simd.splat(0, np.int16, SUPERBLOCK))
+        for half in (0, SUPERBLOCK // 2):  # What the next row of cells will read.
+            simd.prefetch(plane.samples, (TOP + y + row + CELL + REACH, SIDE + x + half))
+    return classify(tile, plane, y, x)
 
 
 @routine
-def smooth_rows(tile: Record, number: int, filters: Record, y: int) -> None:
-    """Fill `tile.smoothed[number]` with the row of cells at `y` of that plane."""
-    plane, smoothed, kind = tile.planes[number], tile.smoothed[number], min(number, 1)
-    for start in range(0, tile.width, SUPERBLOCK):
-        for row in range(CELL):
-            line = simd.load(plane.samples, (TOP + y + row, SIDE + start), SUPERBLOCK)
-            simd.store(smoothed, (row, start), line)
-            for half in (0, SUPERBLOCK // 2):  # What the next row of cells will read.
-                simd.prefetch(plane.samples, (TOP + y + row + CELL + REACH, SIDE + start + half))
-        pending = classify(tile, plane, y, start)
+def smooth_rows(tile: Record, number: int, filters: np.ndarray, y: int) -> None:
+    """Fill `tile.changes[number]` for the row of cells at `y` of that plane."""
+    samples, changes = tile.planes[number].samples, tile.changes[number]
+    for left in range(0, tile.width, _BATCH):
+        pending = 0
+        for x in range(left, min(left + _BATCH, tile.width), SUPERBLOCK):
+            pending |= _start_stretch(tile, number, y, x) << (x - left >> 2)
         while pending:
-            cell = lowest_bit(pending)
-            x, chosen = start + CELL * cell, (kind, as_int(tile.classes[np.uint32(cell)]))
-            samples = _smoothed_cell(tile, plane.samples, y, x, filters, chosen)
-            simd.store_square(smoothed, (0, x), samples)
+            x = left + CELL * lowest_bit(pending)
+            chosen = filters[np.uint32(tile.classes[np.uint32(x >> 2)])]
+            simd.store_square(changes, (0, x), _change(tile, samples, y, x, chosen))
             pending &= pending - 1
+
+
+@inline
+def smoothed(tile: Record, number: int, y: int, x: int, like: simd.Vector) -> simd.Vector:
+    """Return a run of samples from the row of cells that `smooth_rows` saw last."""
+    samples = simd.load_like(tile.planes[number].samples, (TOP + y, SIDE + x), like)
+    return samples + simd.load_like(tile.changes, (number, y % CELL, x), like)

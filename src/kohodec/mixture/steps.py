@@ -5,6 +5,7 @@ import numpy as np
 from kohodec.entropy.rans import Coder, code_symbol
 from kohodec.entropy.tables import table_from_counts
 from kohodec.mixture.geometry import STEP_AREA, SUPERBLOCK, round_up
+from kohodec.mixture.weights import TAP_BITS
 from kohodec.native import simd
 from kohodec.native.bits import as_int
 from kohodec.native.jit import inline
@@ -24,7 +25,7 @@ _CHANGE_TABLE = table_from_counts(
 
 @inline
 def code_steps(coder: Coder, tile: Record, step: int, varies: bool) -> Coder:
-    """Code `tile.step_indices`, if the step varies, and fill in `tile.steps`."""
+    """Code `tile.step_indices`, if the step varies, and fill in the steps and their scales."""
     indices = tile.step_indices
     for row in range(round_up(tile.height, SUPERBLOCK) // STEP_AREA):
         for column in range(round_up(tile.width, SUPERBLOCK) // STEP_AREA):
@@ -43,4 +44,7 @@ def code_steps(coder: Coder, tile: Record, step: int, varies: bool) -> Coder:
             indices[row, column] = index
             scaled = step * _QUARTER_OCTAVES[index & 3] << (index >> 2) >> 8 + PLAIN_STEP // 4
             tile.steps[row, column] = min(max(scaled, MIN_STEP), MAX_STEP)
+            tile.tap_scales[row, column] = min(
+                (1 << 14 + TAP_BITS) // tile.steps[row, column], 0x7FFF
+            )
     return coder

@@ -16,7 +16,7 @@ from kohodec.mixture.encoder.efforts import EFFORTS
 from kohodec.mixture.encoder.group import encode_group
 from kohodec.mixture.geometry import MAX_SIDE
 from kohodec.mixture.network import Network
-from kohodec.mixture.preamble import Preamble, read_preamble
+from kohodec.mixture.preamble import Preamble, split_group
 from kohodec.mixture.workspace import tile_memory
 
 _LENGTH_BYTES = 4
@@ -53,55 +53,52 @@ def encode_tile(
         )
         parts.append(data + len(data).to_bytes(_LENGTH_BYTES, "little") if parts else data)
         if reconstruction is not None:
-            _paint(preamble, network, reconstruction, box, group, peak)
+            _paint(tile_memory.get(), preamble, network, reconstruction, box, group, peak)
     return b"".join(parts)
 
 
-def decode_tile(
-    data: bytes | memoryview, canvas: Canvas, box: Box, peak: int, network: Network
-) -> int:
+def decode_tile(data: bytes, canvas: Canvas, box: Box, peak: int, network: Network) -> int:
     """Fill a box of a canvas, and return the tile's seam strength."""
-    if box[2] > MAX_SIDE or box[3] > MAX_SIDE:
+    _, _, height, width = box
+    if height > MAX_SIDE or width > MAX_SIDE:
         raise FormatError("a tile is larger than the format allows")
-    rest = memoryview(data).toreadonly()
-    for group in reversed(band_groups(canvas.shape[2])):
-        part = rest
+    tiles, left_over = tile_memory.get(), len(data)
+    for group in band_groups(canvas.shape[2])[::-1]:
+        start, end = 0, left_over
         if group.start:
-            end = len(rest) - _LENGTH_BYTES
-            start = end - int.from_bytes(rest[end:], "little")
+            end -= _LENGTH_BYTES
+            start = left_over = end - int.from_bytes(data[end:left_over], "little")
             if start < 0:
                 raise FormatError("a tile is cut short")
-            rest, part = rest[:start], rest[start:end]
-        preamble, length = read_preamble(part)
-        stream = np.frombuffer(part[length:], np.uint8)
-        weights, shape = network.weights_for(preamble.visual), (*box[2:], group.stop - group.start)
-        is_whole = decode_planes(
-            stream, weights, tile_memory.get(), shape, preamble.step, preamble.visual
-        )
-        if not is_whole or preamble.shift != shift_for(peak):
+        preamble, stream = split_group(data[start:end])
+        step, visual, shift, _ = preamble
+        weights, shape = network.weights_for(visual), (height, width, group.stop - group.start)
+        if not decode_planes(stream, weights, tiles, shape, step, visual) or shift != shift_for(
+            peak
+        ):
             raise FormatError("a tile is damaged")
-        _paint(preamble, network, canvas, box, group, peak)
-    return _strength(preamble)
+        _paint(tiles, preamble, network, canvas, box, group, peak)
+    return preamble.strength
 
 
-def seam_strength(data: bytes | memoryview) -> int:
-    """Return the step of a tile's first group, in sixteenths of the picture's unit."""
-    return _strength(read_preamble(data)[0])
-
-
-def _strength(preamble: Preamble) -> int:
-    return preamble.step << 7 >> preamble.shift + 3
+def seam_strength(data: bytes) -> int:
+    return split_group(data)[0].strength
 
 
 def _paint(
-    preamble: Preamble, network: Network, canvas: Canvas, box: Box, group: slice, peak: int
+    tiles: np.ndarray,
+    preamble: Preamble,
+    network: Network,
+    canvas: Canvas,
+    box: Box,
+    group: slice,
+    peak: int,
 ) -> None:
-    """Write this thread's tile into a group of bands."""
-    arguments = tile_memory.get(), network.filters, preamble.matrix, preamble.shift, peak
-    height, width, bands = box[2], box[3], group.stop - group.start
+    """Write the planes of `tiles[0]` into a group of bands."""
+    (_, _, shift, matrix), (_, _, height, width), bands = preamble, box, group.stop - group.start
     if bands == canvas.shape[2] and width >= RUN:
-        paint_bands(*arguments, canvas, box)
+        paint_bands(tiles, network.filters, matrix, shift, peak, canvas, box)
     else:
         wide = np.empty((height, max(width, RUN), bands), canvas.dtype)
-        paint_bands(*arguments, wide, (0, 0, height, wide.shape[1]))
+        _paint(tiles, preamble, network, wide, (0, 0, *wide.shape[:2]), slice(0, bands), peak)
         window(canvas, box)[..., group] = wide[:, :width]

@@ -6,6 +6,7 @@ ones. Neurons are numbered from 1 through all layers, small ones first; 0 stands
 
 import numpy as np
 
+from kohodec.entropy.rans import SHORTCUT
 from kohodec.mixture.geometry import LARGE_INPUTS, LEVELS, SMALL_INPUTS
 from kohodec.native.records import copy_records, record_type
 
@@ -36,18 +37,17 @@ MULTIPLE_SYMBOLS = 32
 EVEN_QUANTISER, ODD_QUANTISER, LAST_MULTIPLE = range(3)  # The roles that a multiple's table has.
 LEFT, ABOVE, GUIDE = range(3)  # The neighbours whose winners hint at a block's.
 
-# The smoothing filters: for each kind of plane and texture, by size of block and place in it.
-TEXTURES = 30
-FILTER_SIZES = 3
+# A neuron has a smoothing filter for each place in its block, by the distances to the edges.
 EDGE_DISTANCES = 5  # First, second, inner, last but one, last.
-FILTER_TAPS = 24
-FILTER_BITS = 8
+FILTER_TAPS = 16
+FILTER_BITS = 8  # Fractional bits of its weights.
+TAP_BITS = 6  # Of its taps, which are in steps.
 
 
 def _neuron_type(inputs: int, border: int) -> np.dtype[np.void]:
     # A matrix is stored two rows at a time, interleaved, as `simd.dot_pairs` wants it.
     return record_type(
-        spread=(np.uint16, (2, inputs)),  # At activity 0, and the rise with each class of it.
+        spread=(np.uint16, (2, inputs)),  # At activity 0, and what each of its RISES adds.
         visual_scales=(np.uint8, (inputs,)),  # Of each axis, in a tile that is tuned for the eye.
         count_tables=(np.uint16, (ACTIVITIES, COUNT_SYMBOLS)),
         coupling=(np.uint8, (inputs, inputs)),  # How a multiple widens the earlier axes' spreads.
@@ -63,7 +63,8 @@ WEIGHTS = record_type(
     activity_logits=(np.int16, (LAYERS, ACTIVITIES, MAX_COMPETITORS)),
     neighbour_logits=(np.int16, (3, LEVELS, NEURON_NUMBERS, MAX_COMPETITORS)),
     multiple_tables=(np.uint16, (LAYERS, SPREAD_CLASSES, 3, MULTIPLE_SYMBOLS)),
-    filters=(np.int8, (2, TEXTURES, FILTER_SIZES * EDGE_DISTANCES**2, FILTER_TAPS)),
+    filters=(np.int8, (NEURON_NUMBERS, EDGE_DISTANCES**2, FILTER_TAPS)),
+    shortcuts=(SHORTCUT, (LAYERS, SPREAD_CLASSES, 3)),  # Follow from the multiples' tables.
 )
 
 

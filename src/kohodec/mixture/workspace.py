@@ -58,9 +58,10 @@ TILE = record_type(
     plane=np.int32,  # The one being coded. Plane 0 is the guide of planes 1 and 2.
     step_indices=(np.int8, (MAX_SIDE // STEP_AREA, MAX_SIDE // STEP_AREA)),
     steps=(np.int16, (MAX_SIDE // STEP_AREA, MAX_SIDE // STEP_AREA)),
+    tap_scales=(np.int16, (MAX_SIDE // STEP_AREA, MAX_SIDE // STEP_AREA)),  # From samples to taps.
     units=(np.int16, (LARGE_INPUTS,)),  # A large block on its way to full size.
-    classes=(np.int32, (SUPERBLOCK // CELL,)),  # Of some cells that are being smoothed.
-    smoothed=(np.int16, (3, CELL, MAX_SIDE)),  # A row of cells of each plane.
+    classes=(np.int32, (MAX_SIDE // CELL,)),  # Of a row of cells that is being smoothed.
+    changes=(np.int16, (3, CELL, MAX_SIDE)),  # What smoothing adds to a row of cells of each plane.
     blocks=(BLOCK, (SUPERBLOCK_CELLS,)),  # The decoder needs only the first.
     planes=(PLANE, (3,)),
 )

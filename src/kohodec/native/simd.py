@@ -21,6 +21,7 @@ from kohodec.native.vector_type import (
     call_llvm,
     common_vector,
     comparison,
+    has_avx2,
     pick_lanes,
 )
 
@@ -310,6 +311,11 @@ def add_saturated(_: Any, a: Any, b: Any) -> Any:
 
 
 @_operation
+def subtract_saturated(_: Any, a: Any, b: Any) -> Any:
+    return _lanewise((a, b), _calling("{}sub.sat"))
+
+
+@_operation
 def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
     """Return `a * b + c` for floats. Its last bit depends on the machine: not for decoders."""
     return _lanewise((a, b, c), _calling("fmuladd"))
@@ -367,6 +373,24 @@ def dot_pairs(_: Any, a: Any, b: Any) -> Any:
     return result(a, b), emit
 
 
+@_operation
+def dot_byte_pairs(_: Any, a: Any, b: Any) -> Any:
+    """Like `dot_pairs` for 32 uint8 times 32 int8 lanes, with the sums saturated to int16."""
+    if (a, b) != (VectorType(types.uint8, 32), VectorType(types.int8, 32)):
+        return None
+    result = VectorType(types.int16, 16)
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        if has_avx2(context):  # LLVM does not find this instruction by itself.
+            return call_llvm(builder, "x86.avx2.pmadd.ub.sw", context.get_value_type(result), *args)
+        wide = ir.VectorType(ir.IntType(16), 32)
+        products = builder.mul(builder.zext(args[0], wide), builder.sext(args[1], wide))
+        even, odd = (pick_lanes(builder, products, products, range(i, 32, 2)) for i in (0, 1))
+        return _calling("sadd.sat")(builder, result, even, odd)
+
+    return result(a, b), emit
+
+
 # Across lanes
 
 
@@ -411,6 +435,21 @@ def least(_: Any, vector: Any) -> Any:
 @_operation
 def greatest(_: Any, vector: Any) -> Any:
     return _reduction(vector, "{}max", "fmax")
+
+
+@_operation
+def count_true(_: Any, mask: Any) -> Any:
+    """Count the true lanes of a comparison between 16-bit lanes."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        lanes = args[0]
+        if mask.lanes == 32:  # The order in which AVX2 packs them, so it need not sort them.
+            order = (start + i for start in (0, 16, 8, 24) for i in range(8))
+            lanes = pick_lanes(builder, lanes, lanes, order)
+        bits = builder.bitcast(lanes, ir.IntType(mask.lanes))
+        return builder.ctpop(builder.zext(bits, ir.IntType(64)))
+
+    return types.int64(mask), emit
 
 
 @_operation

@@ -1,6 +1,6 @@
 """Teaches Numba a vector value: a fixed number of lanes, held in registers, with operators.
 
-Everything is portable LLVM, which picks each machine's instructions, so integer results are the
+The code is portable LLVM, which picks each machine's instructions, and integer results are the
 same everywhere. Integer lanes wrap on overflow. A scalar operand is cast and repeated.
 """
 
@@ -73,6 +73,11 @@ def call_llvm(builder: Any, name: str, result: Any, *arguments: Any, **options: 
     kind = ir.FunctionType(result, [argument.type for argument in arguments])
     function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}")
     return builder.call(function, arguments, **options)
+
+
+def has_avx2(context: Any) -> bool:
+    _, _, features = context.codegen().magic_tuple()
+    return "+avx2" in features.split(",")
 
 
 Emitter = Callable[[Any, VectorType, Any, Any], Any]

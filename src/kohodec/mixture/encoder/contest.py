@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kohodec.mixture.context import winner_logits, winner_odds
+from kohodec.mixture.context import winner_odds
 from kohodec.mixture.encoder.guess import guess_shortlist
 from kohodec.mixture.encoder.memory import NEVER
 from kohodec.mixture.encoder.trellis import find_path, follow_path, rough_log2
@@ -25,8 +25,8 @@ _BITS_PER_DOUBLING = 1.2  # Of a multiple, in a rough cost.
 
 @inline
 def _price_winners(weights: Record, node: Record) -> None:
-    block = node.block
-    odds = simd.convert(winner_odds(winner_logits(weights, block), block.layer), np.float32)
+    like = simd.load_row(node.winner_bits, 0)
+    odds = simd.convert(winner_odds(weights, node.block, like), np.float32)
     share = np.float32(1) / simd.total(odds)
     simd.store(node.winner_bits, 0, 0 - rough_log2(simd.maximum(odds * share, 2.0**-15)))
 

@@ -3,31 +3,40 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from kohodec.mixture.geometry import CELL, SUPERBLOCK
+from kohodec.mixture.geometry import CELL, SUPERBLOCK, area_of
 from kohodec.mixture.network import Network
 from kohodec.mixture.smoothing import (
     FILTER_NUMBERS,
+    MAX_LOOSE_WEIGHT,
     SITES,
+    TAP_LIMITS,
     classify,
     repeat_edges,
-    step_at,
     taps_of,
 )
 from kohodec.mixture.training.layers import Memory
-from kohodec.mixture.weights import EDGE_DISTANCES, FILTER_BITS, FILTER_SIZES, FILTER_TAPS, TEXTURES
+from kohodec.mixture.weights import (
+    EDGE_DISTANCES,
+    FILTER_BITS,
+    FILTER_TAPS,
+    FIRST_NEURON,
+    LAYER_SIZES,
+    NEURON_NUMBERS,
+    TAP_BITS,
+)
 from kohodec.mixture.workspace import SIDE, TOP
 from kohodec.native import simd
-from kohodec.native.bits import lowest_bit
+from kohodec.native.bits import as_int, lowest_bit
 from kohodec.native.jit import inline, kernel
 from kohodec.native.records import Record
 
-_SHRINKAGE = 30.0  # In squared steps, towards the filter of all textures together.
-_ROW = 32  # A sample's taps and then its error, padded to a whole number of vectors.
+_SHRINKAGE = 30.0  # In squared steps, towards the filter of the whole layer.
+_ROW = 24  # A sample's taps and then its error, padded to a whole number of vectors.
 
 
 def new_sums() -> NDArray[np.float32]:
     """Return room for each filter's products of taps with taps, and of taps with errors."""
-    return np.zeros((2, TEXTURES, FILTER_SIZES * EDGE_DISTANCES**2, FILTER_TAPS, _ROW), np.float32)
+    return np.zeros((NEURON_NUMBERS, EDGE_DISTANCES**2, FILTER_TAPS, _ROW), np.float32)
 
 
 @inline
@@ -35,13 +44,13 @@ def _gather_cell(
     tile: Record, samples: np.ndarray, source: np.ndarray, y: int, x: int, rows: np.ndarray
 ) -> None:
     """Give each sample of a cell a row of its taps and its error, in steps."""
-    step = step_at(tile, y, x)
-    taps, scale = taps_of(samples, y, x, step), 1 / step
+    taps = taps_of(samples, y, x, as_int(tile.tap_scales[area_of(y, x)]))
     for sample in range(CELL * CELL):
         for tap in range(FILTER_TAPS):
-            rows[sample, tap] = simd.lane(taps[tap >> 1], 2 * sample + (tap & 1)) * scale
+            stored = as_int(simd.lane(taps[tap >> 1], 2 * sample + (tap & 1)))
+            rows[sample, tap] = (stored - TAP_LIMITS[tap]) / (1 << TAP_BITS)
         at = (TOP + y + sample // CELL, SIDE + x + sample % CELL)
-        rows[sample, FILTER_TAPS] = (source[at] - samples[at]) * scale
+        rows[sample, FILTER_TAPS] = (source[at] - samples[at]) / tile.steps[area_of(y, x)]
 
 
 @inline
@@ -65,10 +74,10 @@ def _add_products(
             for start in range(0, tile.width, SUPERBLOCK):
                 pending = classify(tile, plane, y, start)
                 while pending:
-                    cell = lowest_bit(pending)
-                    texture, site = divmod(tile.classes[cell], SITES)
-                    _gather_cell(tile, plane.samples, sources[number], y, start + CELL * cell, rows)
-                    _add_cell(rows, site, sums[min(number, 1), texture])
+                    x = start + CELL * lowest_bit(pending)
+                    neuron, site = divmod(tile.classes[x // CELL], SITES)
+                    _gather_cell(tile, plane.samples, sources[number], y, x, rows)
+                    _add_cell(rows, site, sums[neuron])
                     pending &= pending - 1
 
 
@@ -85,10 +94,24 @@ def _solve(sums: np.ndarray, prior: np.ndarray, strength: float) -> np.ndarray:
     return np.linalg.solve(held, (errors + strength * prior)[..., None])[..., 0]
 
 
+def _within_limits(filters: np.ndarray) -> np.ndarray:
+    """Where a loose weight is too large, differences are small, so its tight twin can help."""
+    loose = TAP_LIMITS.max() == TAP_LIMITS
+    allowed = np.clip(filters[..., loose], -MAX_LOOSE_WEIGHT, MAX_LOOSE_WEIGHT)
+    filters[..., ~loose] += filters[..., loose] - allowed
+    filters[..., loose] = allowed
+    return np.clip(filters, -127, 127)
+
+
 def refit_filters(network: Network, sums: np.ndarray, memory: Memory, stiffness: float) -> None:
     sums = memory.add("filters", sums.astype(np.float64))
-    filters = network.weights["filters"][0]
-    shared = _solve(sums.sum(axis=1, keepdims=True), np.zeros(FILTER_TAPS), _SHRINKAGE)
     strength = _SHRINKAGE + 10 * stiffness
-    prior = (_SHRINKAGE * shared + 10 * stiffness * filters / (1 << FILTER_BITS)) / strength
-    filters[...] = np.clip(np.rint(_solve(sums, prior, strength) * (1 << FILTER_BITS)), -127, 127)
+    for first, size in zip(FIRST_NEURON, LAYER_SIZES, strict=True):
+        own, filters = (
+            sums[first : first + size],
+            network.weights["filters"][0, first : first + size],
+        )
+        shared = _solve(own.sum(axis=0), np.zeros(FILTER_TAPS), _SHRINKAGE)
+        prior = (_SHRINKAGE * shared + 10 * stiffness * filters / (1 << FILTER_BITS)) / strength
+        fitted = np.rint(_solve(own, prior, strength) * (1 << FILTER_BITS))
+        filters[...] = _within_limits(fitted)

@@ -21,7 +21,7 @@ from kohodec.native import simd
 from kohodec.native.bits import as_int
 from kohodec.native.jit import kernel
 
-USUAL_LOGIT = 11  # Of the likeliest winner, when the neighbours say nothing.
+USUAL_LOGIT = 7  # Of the likeliest winner, when the neighbours say nothing.
 _SHRINKAGE = 20.0  # How many blocks' worth a broader table counts for.
 _LOGIT_SHRINKAGE = 2.0
 _MOST_BLOCKS = 60_000
@@ -139,5 +139,5 @@ def refit_logits(
         logits += change[row]
         bits = (table + change) / np.log(2)
         if number == 0:
-            bits = np.maximum(bits - bits.max(axis=1, keepdims=True) + USUAL_LOGIT, 3)
+            bits = np.maximum(bits - bits.max(axis=1, keepdims=True) + USUAL_LOGIT, 0)
         stored[number][used, :competitors] = np.rint(bits[used] * (1 << LOGIT_BITS))

@@ -18,17 +18,17 @@ _PRUNED = Effort(shortlist=32, guess_margin=1e3, trellis_margin=6.0, split_gain=
 _SEEK = Round(crops=200, keep=0.3, moves=True, effort=_PRUNED)
 _TEACH = Round(crops=200, keep=0.3, moves=True, guesser_steps=600)
 _SETTLE = Round(crops=400, keep=0.7, moves=True, effort=_PRUNED)
-_FINISH = Round(crops=600, keep=0.6, moves=False, guesser_steps=4000, fits_filters=True)
+_FINISH = Round(crops=600, keep=0.6, moves=False, guesser_steps=8000, fits_filters=True)
 
 ROUNDS = (
     [Round(crops=60, keep=0.0, moves=False)] * 2
     + [_TEACH]
     + [_SEEK._replace(revives=True), _SEEK, _SEEK] * 8
     + [_TEACH]
-    + [_SETTLE._replace(keep=0.4)] * 16
-    + [_SETTLE] * 12
-    + [_SETTLE._replace(keep=0.85)] * 10
-    + [_FINISH._replace(keep=0.3), _FINISH]
+    + [_SETTLE._replace(keep=0.4)] * 24
+    + [_SETTLE] * 24
+    + [_SETTLE._replace(keep=0.85)] * 20
+    + [_FINISH._replace(keep=0.3), _FINISH, _FINISH._replace(keep=0.8)]
 )
 
 

@@ -6,7 +6,7 @@ the constant, a row for the activity, and then the couplings.
 
 import numpy as np
 
-from kohodec.mixture.context import MAX_COUPLED
+from kohodec.mixture.context import MAX_COUPLED, RISES
 from kohodec.mixture.training.layers import Layer, Memory
 from kohodec.mixture.weights import SPREAD_BITS
 
@@ -33,7 +33,7 @@ def read_spreads(neuron: np.void) -> np.ndarray:
 
 def store_spreads(neuron: np.void, matrix: np.ndarray) -> None:
     scaled = np.rint(matrix * (1 << SPREAD_BITS))
-    neuron["spread"] = np.minimum(scaled[:2], 4000)  # So that no activity overflows 16 bits.
+    neuron["spread"] = np.minimum(scaled[:2], 3600)  # So that no activity overflows 16 bits.
     neuron["coupling"] = np.minimum(scaled[2:], 255)
 
 
@@ -56,7 +56,9 @@ def _fit(matrix: np.ndarray, blocks: np.ndarray, earlier: np.ndarray) -> tuple[n
     """Expectation maximisation: credit each multiple to the weights that predicted it."""
     inputs = matrix.shape[1]
     sizes = np.minimum(np.abs(blocks["multiples"][:, :inputs]), MAX_COUPLED).astype(np.float32)
-    known = np.column_stack([np.ones(len(sizes)), blocks["activity"], sizes]).astype(np.float32)
+    known = np.column_stack([np.ones(len(sizes)), RISES[blocks["activity"]], sizes]).astype(
+        np.float32
+    )
     predicted, allowed = np.arange(inputs) < blocks["count"][:, None] - 1, _allowed(inputs)
     for _ in range(_PASSES):
         expected = known @ matrix
