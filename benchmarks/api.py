@@ -1,6 +1,6 @@
 """What the layers above the tile coders cost, and how well they meet their targets.
 
-python benchmarks/api.py thumbnails|targets|hidden|huge|region FOLDER
+python benchmarks/api.py targets|hidden|huge|region FOLDER
 
 `hidden` needs pictures with alpha; the others take RGB photos. All run on one thread.
 """
@@ -19,14 +19,9 @@ from typing import Any
 
 import numpy as np
 from folders import picture_paths, read_as
-from PIL import Image
 
 import kohodec
-from kohodec.container.reader import Reader
-from kohodec.mixture import tile
-from kohodec.mixture.network import built_in
 from kohodec.scoring.metrics import psnr
-from kohodec.scoring.peers import PEERS
 
 encode = partial(kohodec.encode, threads=1)
 decode = partial(kohodec.decode, threads=1)
@@ -45,34 +40,6 @@ def seconds(*jobs: Callable[[], Any], repeats: int = 3, in_a_row: int = 1) -> li
             job()
             best[number] = min(best[number], time.thread_time() - start)
     return best
-
-
-def thumbnails(folder: Path) -> None:
-    """64x64 pictures beside AVIF at equal PSNR, and the share that is not the tile coder."""
-    avif, rows, canvas = PEERS["avif"], [], np.empty((64, 64, 3), np.uint8)
-    for photo in photos(folder):
-        small = np.array(Image.fromarray(photo).resize((64, 64), Image.Resampling.LANCZOS))
-        theirs = avif.encode(small, 55)
-        target = psnr(small, avif.decode(theirs))
-        settings = (partial(encode, small, quality, tune="psnr") for quality in range(101))
-        ours = next(each for each in settings if psnr(small, decode(each())) >= target)
-        data = ours()
-        bare = Reader(data).page(0).tile_data(0)
-        times = seconds(
-            ours,
-            partial(avif.encode, small, 55),
-            partial(decode, data),
-            partial(avif.decode, theirs),
-            partial(tile.decode_tile, bare, canvas, (0, 0, 64, 64), 255, built_in()),
-            repeats=4,
-            in_a_row=10,  # Or each would start with the caches that the last one left.
-        )
-        rows.append([len(data), len(theirs), *(1e6 * each for each in times)])
-    size, their_size, write, their_write, read, their_read, bare_read = np.mean(rows, axis=0)
-    print(f"bytes   {size:6.0f}     avif {their_size:6.0f}")
-    print(f"encode  {write:6.0f} us  avif {their_write:6.0f} us  {their_write / write:.1f}x")
-    print(f"decode  {read:6.0f} us  avif {their_read:6.0f} us  {their_read / read:.1f}x")
-    print(f"decoding above the tile coder: {read - bare_read:.0f} us")
 
 
 def targets(folder: Path) -> None:
@@ -156,7 +123,7 @@ def region(folder: Path) -> None:
 
 
 def main() -> None:
-    studies = {study.__name__: study for study in (thumbnails, targets, hidden, huge, region)}
+    studies = {study.__name__: study for study in (targets, hidden, huge, region)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("study", choices=[*studies, "encode", "decode"], metavar="STUDY")
     parser.add_argument("folder", type=Path)

@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 
 from kohodec.entropy import rans
-from kohodec.entropy.tables import are_tables, code_lengths, shortcuts, table_from_counts
+from kohodec.entropy.odds import code_by_odds
+from kohodec.entropy.shortcuts import code_likely_symbol, shortcuts_of
+from kohodec.entropy.tables import are_tables, code_lengths, table_from_counts
 from kohodec.native import simd
 from kohodec.native.jit import inline, kernel
 
@@ -71,8 +73,8 @@ def read_every_slot(nothing, table, shortcut, odds, found):
         reader = rans.Reader(nothing, 0, 5 * rans.TOTAL + slot)
         results = (
             rans.code_symbol(reader, simd.load(table, 0, 32), 0),
-            rans.code_likely_symbol(reader, shortcut[0], table, 0),
-            rans.code_by_odds(reader, simd.load(odds, 0, 32), 0),
+            code_likely_symbol(reader, shortcut[0], table, 0),
+            code_by_odds(reader, simd.load(odds, 0, 32), 0),
         )
         for way, (after, symbol) in enumerate(results):
             found[way, slot, 0], found[way, slot, 1] = symbol, after.state
@@ -83,7 +85,7 @@ def test_shortcuts_and_odds_read_what_their_table_does(odds):
     odds = np.array(odds, np.int32)
     table = (-(-np.cumsum(odds, dtype=np.int64) * rans.TOTAL // odds.sum())).astype(np.uint16)
     found = np.zeros((3, rans.TOTAL, 2), np.int64)
-    read_every_slot(np.empty(0, np.uint8), table, shortcuts(table[None]), odds, found)
+    read_every_slot(np.empty(0, np.uint8), table, shortcuts_of(table[None]), odds, found)
     np.testing.assert_array_equal(
         found[0, :, 0], np.searchsorted(table, range(rans.TOTAL), "right")
     )

@@ -96,4 +96,7 @@ def without_hidden(page: np.ndarray) -> np.ndarray:
         (clear[..., 0] & (page[..., band] != first[band])).any() for band in range(len(first))
     ):
         return page
-    return np.where(clear, page.dtype.type(0), page)
+    shown = page.copy()
+    for band in range(len(first) - 1):
+        np.copyto(shown[..., band], 0, where=clear[..., 0])
+    return shown

@@ -13,6 +13,7 @@ from kohodec.coding.mappings import (
     Overlay,
     Whole,
     code_type,
+    copy_samples,
     digit_peaks,
     join_digits,
     limits_of,
@@ -83,7 +84,7 @@ class Layout:
             if isinstance(mapping, Overlay):
                 np.copyto(part, mapping.to_samples(codes, self.dtype), where=codes > 0)
             else:
-                part[...] = mapping.to_samples(codes, self.dtype)
+                copy_samples(mapping.to_samples(codes, self.dtype), part)
 
 
 def parse_layout(data: bytes, shape: tuple[int, ...], dtype: np.dtype, tiles: int) -> Layout:

@@ -10,6 +10,7 @@ from typing import Any, ClassVar, Self, TypeAlias
 
 import numpy as np
 
+from kohodec.coding.places import places_in
 from kohodec.container.fields import (
     Fields,
     damaged,
@@ -22,10 +23,22 @@ from kohodec.container.sections import deflate, inflate
 
 DIGIT_BITS = 16
 DIGIT_TOP = (1 << DIGIT_BITS) - 1
+_FEW_BANDS = 4
 
 
 def code_type(top: int) -> np.dtype:
     return np.min_scalar_type(top)
+
+
+def copy_samples(source: np.ndarray, target: np.ndarray) -> None:
+    """Copy `(height, width, bands)`. NumPy is slow with a few of a pixel's bands at once."""
+    bands = source.shape[2]
+    are_whole_pixels = all(each.strides[1] == bands * each.strides[2] for each in (source, target))
+    if bands <= _FEW_BANDS and not are_whole_pixels:
+        for band in range(bands):
+            target[..., band] = source[..., band]
+    else:
+        target[...] = source
 
 
 @functools.cache
@@ -55,9 +68,13 @@ class Whole:
             samples = np.add(samples, self.step // 2 - self.origin, dtype=np.int32)
             if self.step > 1:
                 samples //= self.step
-        return samples.astype(code_type(self.top), order="C")
+        codes = np.empty(samples.shape, code_type(self.top))
+        copy_samples(samples, codes)
+        return codes
 
     def to_samples(self, codes: np.ndarray, dtype: np.dtype) -> np.ndarray:
+        if self.is_identity and codes.dtype == dtype:
+            return codes
         samples = np.multiply(codes, self.step, dtype=np.int32)
         samples += self.origin
         return samples.clip(*map(np.int32, limits_of(dtype)), out=samples).astype(dtype)
@@ -158,7 +175,7 @@ class Table:
         return max(len(self.keys) - 1, 1)
 
     def to_codes(self, samples: np.ndarray) -> np.ndarray:
-        return self.keys.searchsorted(keys_of(samples)).astype(code_type(self.top))
+        return places_in(self.keys, keys_of(samples)).astype(code_type(self.top), copy=False)
 
     def to_samples(self, codes: np.ndarray, dtype: np.dtype) -> np.ndarray:
         return floats_of(self.keys).take(codes, mode="clip")

@@ -16,23 +16,14 @@ from numba.extending import overload
 from numpy.typing import NDArray
 
 from kohodec.native import simd
-from kohodec.native.bits import as_int, bit_length, count_ones
+from kohodec.native.bits import as_int, bit_length
 from kohodec.native.jit import INLINE_OPTIONS, inline, routine
-from kohodec.native.records import Record, record_type
 
 PRECISION = 15
 TOTAL = 1 << PRECISION
 _WORD_BYTES = 4
 _LEAST_STATE = 1 << 31
 _LEAST_HEAD_BYTES = 5  # With words behind it; so the stream's length gives the state's.
-
-# Comparing a whole table takes twice as long as looking up the symbol that a slot's top bits make
-# likeliest, and checking that one. The last symbol is never the guess.
-GUESS_BITS = 6
-SHORTCUT_SYMBOLS = 32
-SHORTCUT = record_type(
-    guesses=(np.uint8, (1 << GUESS_BITS,)), starts=(np.uint16, (SHORTCUT_SYMBOLS,))
-)
 
 
 class Writer(NamedTuple):
@@ -73,7 +64,7 @@ def finish_writing(writer: Writer, out: NDArray[np.uint8]) -> int:
             position -= _WORD_BYTES
             simd.store(out, position, simd.reinterpret(simd.splat(state, np.uint32, 1), np.uint8))
             state >>= 32
-        quotient = _divide(state, frequency)
+        quotient = divide(state, frequency)
         state += quotient * (TOTAL - frequency) + (token >> 16)
     head = (bit_length(state) + 7) >> 3
     if position < out.size:
@@ -84,7 +75,7 @@ def finish_writing(writer: Writer, out: NDArray[np.uint8]) -> int:
 
 
 @inline
-def _divide(dividend: int, divisor: int) -> int:
+def divide(dividend: int, divisor: int) -> int:
     """Divide as unsigned numbers, which spares the corrections of Python's `//`."""
     return as_int(np.uint64(dividend) // np.uint64(divisor))
 
@@ -122,30 +113,9 @@ def code_symbol(coder: Coder, table: simd.Vector, value: int) -> tuple[Coder, in
     raise NotImplementedError("only compiled code may call this")
 
 
-def code_likely_symbol(
-    coder: Coder, shortcut: Record, table: NDArray[np.uint16], value: int
-) -> tuple[Coder, int]:
-    """Like `code_symbol` for a table in memory, and faster to read thanks to its `SHORTCUT`."""
-    raise NotImplementedError("only compiled code may call this")
-
-
-def code_by_odds(coder: Coder, odds: simd.Vector, value: int) -> tuple[Coder, int]:
-    """Write or read a symbol whose chance is its share of int32 odds, with no table to build.
-
-    Odds other than 0 must be at least a `TOTAL`th of their sum.
-    """
-    raise NotImplementedError("only compiled code may call this")
-
-
 def code_bits(coder: Coder, count: int, value: int) -> tuple[Coder, int]:
     """Write or read the low `count` bits of a number, from 0 to `PRECISION` of them."""
     raise NotImplementedError("only compiled code may call this")
-
-
-@inline
-def prefetch_shortcut(shortcut: Record) -> None:
-    simd.prefetch(shortcut.guesses, 0)
-    simd.prefetch(shortcut.starts, 0)
 
 
 @inline
@@ -157,7 +127,7 @@ def _range_of(table: simd.Vector, symbol: int) -> tuple[int, int]:
 
 
 @inline
-def _append(writer: Writer, start: int, frequency: int) -> Writer:
+def put_range(writer: Writer, start: int, frequency: int) -> Writer:
     writer.tokens[writer.filled] = start << 16 | frequency
     return Writer(writer.tokens, writer.filled + 1)
 
@@ -172,69 +142,33 @@ def _advance(reader: Reader, state: int) -> Reader:
     return Reader(reader.data, position, state)
 
 
+@inline
+def slot_of(reader: Reader) -> int:
+    """Return the number, below `TOTAL`, that lies in the next symbol's range."""
+    return reader.state & TOTAL - 1
+
+
+@inline
+def take_range(reader: Reader, start: int, frequency: int) -> Reader:
+    """Move past the symbol whose range holds the slot."""
+    return _advance(reader, (reader.state >> PRECISION) * frequency + slot_of(reader) - start)
+
+
 @overload(code_symbol, jit_options=INLINE_OPTIONS, strict=False)
 def _code_symbol(coder: Any, table: Any, value: Any) -> Any:
     def write(coder: Writer, table: simd.Vector, value: int) -> tuple[Writer, int]:
         start, frequency = _range_of(table, value)
-        return _append(coder, start, frequency), as_int(value)
+        return put_range(coder, start, frequency), as_int(value)
 
     def read(coder: Reader, table: simd.Vector, value: int) -> tuple[Reader, int]:
-        slot = coder.state & TOTAL - 1
+        slot = slot_of(coder)
         if simd.lane_count(table) == 2:
             symbol = as_int(simd.lane(table, 0) <= slot)
         else:
             # Ends less 1 fit signed lanes, which compare faster.
             symbol = simd.count_true(simd.reinterpret(table - 1, np.int16) < slot)
         start, frequency = _range_of(table, symbol)
-        return _advance(coder, (coder.state >> PRECISION) * frequency + slot - start), symbol
-
-    return write if coder.instance_class is Writer else read
-
-
-@overload(code_likely_symbol, jit_options=INLINE_OPTIONS, strict=False)
-def _code_likely_symbol(coder: Any, shortcut: Any, table: Any, value: Any) -> Any:
-    def write(coder: Writer, shortcut: Record, table: Any, value: int) -> tuple[Writer, int]:
-        return code_symbol(coder, simd.load(table, 0, SHORTCUT_SYMBOLS), value)
-
-    def read(coder: Reader, shortcut: Record, table: Any, value: int) -> tuple[Reader, int]:
-        slot = coder.state & TOTAL - 1
-        symbol = shortcut.guesses[np.uint64(slot >> PRECISION - GUESS_BITS)]
-        start = as_int(shortcut.starts[symbol])
-        frequency = as_int(shortcut.starts[np.uint64(symbol + 1)]) - start
-        if np.uint64(slot - start) >= np.uint64(frequency):
-            return code_symbol(coder, simd.load(table, 0, SHORTCUT_SYMBOLS), value)
-        return _advance(coder, (coder.state >> PRECISION) * frequency + slot - start), as_int(
-            symbol
-        )
-
-    return write if coder.instance_class is Writer else read
-
-
-@inline
-def _share_of(odds: simd.Vector, ends: simd.Vector, whole: int, symbol: int) -> tuple[int, int]:
-    """Return a symbol's start and frequency, given the running sums of odds, and the last."""
-    end = as_int(simd.lane(ends, symbol))
-    start = _divide((end - simd.lane(odds, symbol) << PRECISION) + whole - 1, whole)
-    return start, _divide((end << PRECISION) + whole - 1, whole) - start
-
-
-@overload(code_by_odds, jit_options=INLINE_OPTIONS, strict=False)
-def _code_by_odds(coder: Any, odds: Any, value: Any) -> Any:
-    def write(coder: Writer, odds: simd.Vector, value: int) -> tuple[Writer, int]:
-        start, frequency = _share_of(
-            odds, simd.running_total(odds), as_int(simd.total(odds)), value
-        )
-        return _append(coder, start, frequency), as_int(value)
-
-    def read(coder: Reader, odds: simd.Vector, value: int) -> tuple[Reader, int]:
-        slot, ends, whole = (
-            coder.state & TOTAL - 1,
-            simd.running_total(odds),
-            as_int(simd.total(odds)),
-        )
-        symbol = count_ones(simd.mask_bits(ends <= slot * whole >> PRECISION))
-        start, frequency = _share_of(odds, ends, whole, symbol)
-        return _advance(coder, (coder.state >> PRECISION) * frequency + slot - start), symbol
+        return take_range(coder, start, frequency), symbol
 
     return write if coder.instance_class is Writer else read
 
@@ -244,11 +178,11 @@ def _code_bits(coder: Any, count: Any, value: Any) -> Any:
     def write(coder: Writer, count: int, value: int) -> tuple[Writer, int]:
         spare = PRECISION - count
         bits = value & (1 << count) - 1
-        return _append(coder, bits << spare, 1 << spare), bits
+        return put_range(coder, bits << spare, 1 << spare), bits
 
     def read(coder: Reader, count: int, value: int) -> tuple[Reader, int]:
         spare = PRECISION - count
-        slot = coder.state & TOTAL - 1
+        slot = slot_of(coder)
         state = coder.state >> PRECISION << spare | slot & (1 << spare) - 1
         return _advance(coder, state), slot >> spare
 

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from kohodec.entropy.rans import GUESS_BITS, PRECISION, SHORTCUT, TOTAL
+from kohodec.entropy.rans import PRECISION, TOTAL
 
 
 def table_from_counts(counts: ArrayLike) -> NDArray[np.uint16]:
@@ -21,15 +21,6 @@ def frequencies(tables: NDArray[np.uint16]) -> NDArray[np.int64]:
 def code_lengths(tables: NDArray[np.uint16]) -> NDArray[np.float32]:
     """Return the bits that each symbol of each table costs."""
     return (PRECISION - np.log2(frequencies(tables))).astype(np.float32)
-
-
-def shortcuts(tables: NDArray[np.uint16]) -> NDArray[np.void]:
-    """Return the `SHORTCUT` of each table. A run of slots guesses the symbol at its middle."""
-    result = np.zeros(tables.shape[:-1], SHORTCUT)
-    middles = (2 * np.arange(1 << GUESS_BITS, dtype=np.uint16) + 1) << PRECISION - GUESS_BITS - 1
-    result["starts"][..., 1:] = tables[..., :-1]
-    result["guesses"] = (tables[..., :-2, None] <= middles).sum(axis=-2, dtype=np.uint8)
-    return result
 
 
 def are_tables(tables: NDArray[np.uint16]) -> bool:

@@ -34,7 +34,7 @@ def ranks_pay(used: NDArray[np.intp], counts: NDArray[np.int32]) -> bool:
     # a background, costs next to nothing wherever it stands.
     clearance = np.minimum(np.append(gaps, gaps[-1]), np.append(gaps[0], gaps))
     weights = np.minimum(counts[used], np.partition(counts[used], -2)[-2])
-    saved = weights @ np.log2(clearance)
+    saved = (weights * np.log2(clearance)).sum()  # A dot product would wake the threads of BLAS.
     listed = np.log2(gaps).sum() + 2 * gaps.size + _HEADER_BITS
     return bool(saved > 2 * listed + weights.sum() / 32)
 

@@ -12,7 +12,8 @@ import safetensors
 import safetensors.numpy
 from numpy.typing import NDArray
 
-from kohodec.entropy.tables import are_tables, shortcuts
+from kohodec.entropy.shortcuts import shortcuts_of
+from kohodec.entropy.tables import are_tables
 from kohodec.errors import NetworkError
 from kohodec.mixture.encoder.aids import HINTS, prepare_aids
 from kohodec.mixture.smoothing import spread_filters
@@ -59,7 +60,7 @@ class Network:
 
     @functools.cached_property
     def _plain_weights(self) -> NDArray[np.void]:
-        self.weights["shortcuts"] = shortcuts(self.weights["multiple_tables"])
+        self.weights["shortcuts"] = shortcuts_of(self.weights["multiple_tables"])
         return self.weights
 
     def weights_for(self, visual: bool) -> NDArray[np.void]:

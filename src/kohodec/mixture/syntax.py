@@ -2,15 +2,9 @@
 
 import numpy as np
 
-from kohodec.entropy.rans import (
-    Coder,
-    code_bits,
-    code_by_odds,
-    code_likely_symbol,
-    code_symbol,
-    is_writing,
-    prefetch_shortcut,
-)
+from kohodec.entropy.odds import code_by_odds
+from kohodec.entropy.rans import Coder, code_bits, code_symbol, is_writing
+from kohodec.entropy.shortcuts import code_likely_symbol, prefetch_shortcut
 from kohodec.mixture.border import take_border
 from kohodec.mixture.context import (
     cell_at,

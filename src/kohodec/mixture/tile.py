@@ -100,5 +100,5 @@ def _paint(
         paint_bands(tiles, network.filters, matrix, shift, peak, canvas, box)
     else:
         wide = np.empty((height, max(width, RUN), bands), canvas.dtype)
-        _paint(tiles, preamble, network, wide, (0, 0, *wide.shape[:2]), slice(0, bands), peak)
+        _paint(tiles, preamble, network, wide, (0, 0, height, wide.shape[1]), slice(0, bands), peak)
         window(canvas, box)[..., group] = wide[:, :width]

@@ -6,7 +6,7 @@ ones. Neurons are numbered from 1 through all layers, small ones first; 0 stands
 
 import numpy as np
 
-from kohodec.entropy.rans import SHORTCUT
+from kohodec.entropy.shortcuts import SHORTCUT
 from kohodec.mixture.geometry import LARGE_INPUTS, LEVELS, SMALL_INPUTS
 from kohodec.native.records import copy_records, record_type
 

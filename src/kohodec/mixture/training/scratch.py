@@ -23,11 +23,11 @@ _FINISH = Round(crops=600, keep=0.6, moves=False, guesser_steps=8000, fits_filte
 ROUNDS = (
     [Round(crops=60, keep=0.0, moves=False)] * 2
     + [_TEACH]
-    + [_SEEK._replace(revives=True), _SEEK, _SEEK] * 8
+    + [_SEEK._replace(revives=True), _SEEK, _SEEK] * 16
     + [_TEACH]
-    + [_SETTLE._replace(keep=0.4)] * 24
-    + [_SETTLE] * 24
-    + [_SETTLE._replace(keep=0.85)] * 20
+    + [_SETTLE._replace(keep=0.4)] * 64
+    + [_SETTLE] * 48
+    + [_SETTLE._replace(keep=0.85)] * 28
     + [_FINISH._replace(keep=0.3), _FINISH, _FINISH._replace(keep=0.8)]
 )
 
