@@ -13,7 +13,7 @@ class Effort(NamedTuple):
 
 
 EFFORTS = {
-    1: Effort(shortlist=1, guess_margin=0.0, trellis_margin=0.0, split_gain=8.0),
+    1: Effort(shortlist=1, guess_margin=0.0, trellis_margin=0.0, split_gain=13.0),
     2: Effort(shortlist=4, guess_margin=2.5, trellis_margin=2.0, split_gain=3.0),
     3: Effort(shortlist=8, guess_margin=3.5, trellis_margin=4.0, split_gain=1.3),
     4: Effort(shortlist=16, guess_margin=5.5, trellis_margin=8.0, split_gain=0.2),

@@ -8,7 +8,7 @@ from kohodec.mixture.encoder.contest import hold_contest
 from kohodec.mixture.encoder.guess import guess_split_gain, take_features
 from kohodec.mixture.encoder.memory import NEVER
 from kohodec.mixture.encoder.target import take_target
-from kohodec.mixture.geometry import TOP_LEVEL
+from kohodec.mixture.geometry import LARGE_INPUTS, TOP_LEVEL
 from kohodec.mixture.rebuild import rebuild_with
 from kohodec.mixture.weights import FIRST_LARGE, FIRST_NEURON
 from kohodec.native import simd
@@ -17,7 +17,17 @@ from kohodec.native.jit import inline
 from kohodec.native.records import Record
 
 _LEAST_CHILD_BITS = 1.5  # Few blocks cost less, so a split that cannot afford this is dropped.
-_MOST_DETAIL_BITS = 16  # For each cell. Beyond it a block is split whatever the guesser says.
+_MOST_DETAIL_BITS = 16  # For each cell.
+_MOST_UNIT_BITS = 20 * LARGE_INPUTS  # More means that a multiple cannot reach its position.
+
+
+@inline
+def _is_unusual(node: Record) -> bool:
+    """Say whether a costed node is unlike those from which the split guesser has learned."""
+    block = node.block
+    is_first = block.y == 0 and block.x == 0  # With no border, all of its brightness is coded.
+    loses_much = node.detail > _MOST_DETAIL_BITS << 2 * block.level
+    return is_first or loses_much or node.cost - node.detail > _MOST_UNIT_BITS
 
 
 @inline
@@ -38,7 +48,7 @@ def _open(
         flag_bits = simd.load_row(aids.split_bits, situation)
         node.cost += simd.lane(flag_bits, 0)
         gain = guess_split_gain(search, aids, node, simd.lane(flag_bits, 1))
-        if gain >= search.split_gain or node.detail > _MOST_DETAIL_BITS << 2 * level:
+        if gain >= search.split_gain or _is_unusual(node):
             node.split_cost = simd.lane(flag_bits, 1)
 
 
