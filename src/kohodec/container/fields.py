@@ -8,6 +8,7 @@ from kohodec.errors import FormatError
 CHECKSUM_BYTES = 4
 LONGEST_NUMBER = 9  # Bytes of seven bits each, so every number fits an int64.
 
+_RESIDUE = 0x2144DF1C  # The CRC of anything that is followed by its own CRC.
 _REAL = struct.Struct("<d")
 
 
@@ -44,6 +45,11 @@ def pack_blob(data: bytes) -> bytes:
 
 def checksum(data: bytes, start: int = 0) -> bytes:
     return crc32(data, start).to_bytes(CHECKSUM_BYTES, "little")
+
+
+def is_intact(stored: bytes, start: int = 0) -> bool:
+    """Say whether bytes end in the checksum of those before it."""
+    return crc32(stored, start) == _RESIDUE
 
 
 def read_number(data: bytes, position: int) -> tuple[int, int]:

@@ -11,6 +11,7 @@ from kohodec.container.fields import (
     checksum,
     cut_short,
     damaged,
+    is_intact,
     pack_blob,
     pack_numbers,
     read_number,
@@ -74,11 +75,7 @@ class StoredPage:
         self._checksum_start = crc32(index, number)
 
     def tile_data(self, position: int) -> bytes:
-        end = self._offsets[position + 1] - CHECKSUM_BYTES
-        data = self._source[self._offsets[position] : end]
-        if (
-            checksum(data, self._checksum_start ^ position)
-            != self._source[end : end + CHECKSUM_BYTES]
-        ):
+        stored = self._source[self._offsets[position] : self._offsets[position + 1]]
+        if not is_intact(stored, self._checksum_start ^ position):
             raise damaged("the checksum of a tile is wrong")
-        return data
+        return stored[:-CHECKSUM_BYTES]

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from kohodec.container.fields import (
     CHECKSUM_BYTES,
     LONGEST_NUMBER,
-    checksum,
     cut_short,
     damaged,
+    is_intact,
     read_number,
 )
 from kohodec.container.header import (
@@ -25,6 +25,7 @@ from kohodec.container.source import Readable, open_source
 from kohodec.errors import FormatError
 
 _OPENING = SIGNATURE + bytes([VERSION])
+_LONGEST_OPENING = len(_OPENING) + LONGEST_NUMBER
 _SHORTEST_PAGE = 3 + CHECKSUM_BYTES
 _REMEMBERED_BYTES = 256
 
@@ -36,16 +37,11 @@ class Reader:
 
     def __init__(self, data: Readable) -> None:
         self._source = source = open_source(data)
-        opening = source[: len(_OPENING) + LONGEST_NUMBER]
-        if not opening.startswith(_OPENING):
-            raise _refusal(opening)
-        size, start = read_number(opening, len(_OPENING))
-        if not 1 <= size <= LONGEST_HEADER:
-            raise damaged(f"the length of the header is {size}")
-        self._sections_start = end = start + size + CHECKSUM_BYTES
+        start, end = _header_bounds(source[:_LONGEST_OPENING])
+        self._sections_start = end
         if end > len(source):
             raise cut_short()
-        check = _check_short_header if size < _REMEMBERED_BYTES else _check_header
+        check = _check_short_header if end < _REMEMBERED_BYTES else _check_header
         self.header, self.page_count, self._pages_start = check(source[:end], start)
 
     def sections(self) -> Iterator[tuple[SectionEntry, bytes]]:
@@ -95,9 +91,20 @@ class Reader:
         return start, end
 
 
+@functools.lru_cache(256)
+def _header_bounds(opening: bytes) -> tuple[int, int]:
+    """Return where the header starts and where its checksum ends, from a file's first bytes."""
+    if not opening.startswith(_OPENING):
+        raise _refusal(opening)
+    size, start = read_number(opening, len(_OPENING))
+    if not 1 <= size <= LONGEST_HEADER:
+        raise damaged(f"the length of the header is {size}")
+    return start, start + size + CHECKSUM_BYTES
+
+
 def _check_header(data: bytes, start: int) -> tuple[Header, int, int]:
     """Return the header of a file's opening bytes, its number of pages, and where they start."""
-    if checksum(data[:-CHECKSUM_BYTES]) != data[-CHECKSUM_BYTES:]:
+    if not is_intact(data):
         raise damaged("the checksum of its header is wrong")
     header = parse_header(data[start:-CHECKSUM_BYTES])
     sections = sum(entry.stored_size + CHECKSUM_BYTES for entry in header.sections)

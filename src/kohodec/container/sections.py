@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from kohodec.container.fields import CHECKSUM_BYTES, checksum, damaged
+from kohodec.container.fields import CHECKSUM_BYTES, checksum, damaged, is_intact
 from kohodec.container.header import MOST_SECTION_BYTES, Role, SectionEntry
 from kohodec.errors import InputError
 from kohodec.picture import Picture
@@ -70,10 +70,9 @@ def _contents(picture: Picture, note: bytes) -> Iterator[tuple[Role, int, str, b
 
 def check_section(body: bytes) -> bytes:
     """Return a section's stored bytes, given them and their checksum."""
-    stored = body[:-CHECKSUM_BYTES]
-    if checksum(stored) != body[-CHECKSUM_BYTES:]:
+    if not is_intact(body):
         raise damaged("the checksum of its metadata is wrong")
-    return stored
+    return body[:-CHECKSUM_BYTES]
 
 
 def parse_section(entry: SectionEntry, body: bytes) -> bytes:

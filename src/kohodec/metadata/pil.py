@@ -14,16 +14,16 @@ from kohodec.picture import Metadata, Picture, Series
 #: Modes that are stored as another, which shows the same picture.
 _STORED_AS = {"RGBa": "RGBA", "La": "LA", "RGBX": "RGB", "YCbCr": "RGB", "HSV": "RGB", "LAB": "RGB"}
 #: Modes by type of sample, bands and alpha.
-_MODES = {
-    ("bool", 1, False): "1",
-    ("uint8", 1, False): "L",
-    ("uint8", 2, True): "LA",
-    ("uint8", 3, False): "RGB",
-    ("uint8", 4, True): "RGBA",
-    ("uint16", 1, False): "I;16",
-    ("int16", 1, False): "I",
-    ("float16", 1, False): "F",
-    ("float32", 1, False): "F",
+_MODES: dict[tuple[type, int, bool], str] = {
+    (np.bool, 1, False): "1",
+    (np.uint8, 1, False): "L",
+    (np.uint8, 2, True): "LA",
+    (np.uint8, 3, False): "RGB",
+    (np.uint8, 4, True): "RGBA",
+    (np.uint16, 1, False): "I;16",
+    (np.int16, 1, False): "I",
+    (np.float16, 1, False): "F",
+    (np.float32, 1, False): "F",
 }
 _STRIP_PIXELS = 1 << 22
 
@@ -115,7 +115,7 @@ def pil_mode(series: Series) -> str | None:
     if series.palette is not None:
         indexed = series.dtype in (np.uint8, bool) and bands == 1 + series.alpha
         return ("PA" if series.alpha else "P") if indexed else None
-    return _MODES.get((series.dtype.name, bands, series.alpha))
+    return _MODES.get((series.dtype.type, bands, series.alpha))
 
 
 def to_pil(picture: Picture, page: int = 0) -> Image.Image:

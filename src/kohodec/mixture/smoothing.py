@@ -167,7 +167,7 @@ def _start_stretch(tile: Record, number: int, y: int, x: int) -> int:
     return classify(tile, plane, y, x)
 
 
-@routine
+@inline
 def smooth_rows(tile: Record, number: int, filters: np.ndarray, y: int) -> None:
     """Fill `tile.changes[number]` for the row of cells at `y` of that plane."""
     samples, changes = tile.planes[number].samples, tile.changes[number]
