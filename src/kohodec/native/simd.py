@@ -12,6 +12,7 @@ from typing import Any, TypeAlias
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic
 
 from kohodec.native.vector_type import (
@@ -27,6 +28,9 @@ from kohodec.native.vector_type import (
 
 Vector: TypeAlias = Any
 Operation: TypeAlias = Callable[..., Any]
+
+#: For choosing sizes that suit this processor. No result may depend on it.
+HAS_WIDE_REGISTERS = "+avx512f" in get_host_cpu_features()
 
 _operation: Callable[[Operation], Operation] = intrinsic(prefer_literal=True)
 _CORNER = types.UniTuple(types.intp, 2)

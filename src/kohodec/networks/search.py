@@ -1,6 +1,6 @@
 """The one nearest-neuron search, which every network here uses.
 
-It scores four vectors against 32 neurons at a time, in registers. A score is the squared
+It scores four vectors against many neurons at a time, in registers. A score is the squared
 distance, or minus the dot product, so the least wins. Distances are sums of squared differences:
 unlike `|x|^2 - 2 x.w + |w|^2`, that loses nothing on data far from the origin.
 """
@@ -18,6 +18,8 @@ from kohodec.networks.vectors import Floats, Indices, as_floats, check_magnitude
 
 GROUP = 32
 ROWS = 4
+# The neurons scored at once. The scores of four vectors must fit the registers.
+_STRIP = GROUP if simd.HAS_WIDE_REGISTERS else GROUP // 2
 _CHUNK_VALUES = 1 << 18  # Vectors are converted to floats in chunks that stay in the cache.
 
 
@@ -74,18 +76,18 @@ def _add_term(score: simd.Vector, weights: simd.Vector, value: float, by_dot: bo
 def _score_groups(panel: Panel, vectors: Floats, rows: tuple[int, ...], by_dot: bool) -> None:
     first, second = vectors[rows[0]], vectors[rows[1]]
     third, fourth = vectors[rows[2]], vectors[rows[3]]
-    for group in range(len(panel.weights)):
-        a = b = c = d = simd.load(panel.handicaps, group * GROUP, GROUP)
+    for start in range(0, panel.handicaps.size, _STRIP):
+        a = b = c = d = simd.load(panel.handicaps, start, _STRIP)
         for k in range(first.size):
-            weights = simd.load(panel.weights, (group, k), GROUP)
+            weights = simd.load(panel.weights, (start // GROUP, k, start % GROUP), _STRIP)
             a = _add_term(a, weights, first[k], by_dot)
             b = _add_term(b, weights, second[k], by_dot)
             c = _add_term(c, weights, third[k], by_dot)
             d = _add_term(d, weights, fourth[k], by_dot)
-        simd.store(panel.scores, (0, group * GROUP), a)
-        simd.store(panel.scores, (1, group * GROUP), b)
-        simd.store(panel.scores, (2, group * GROUP), c)
-        simd.store(panel.scores, (3, group * GROUP), d)
+        simd.store(panel.scores, (0, start), a)
+        simd.store(panel.scores, (1, start), b)
+        simd.store(panel.scores, (2, start), c)
+        simd.store(panel.scores, (3, start), d)
 
 
 @routine
@@ -102,10 +104,10 @@ def score_rows(panel: Panel, vectors: Floats, rows: Indices) -> None:
 @inline
 def take_winner(panel: Panel, row: int) -> tuple[int, float]:
     """Return a scored row's best neuron, the first of equals, and its score; then retire it."""
-    best = simd.load(panel.scores, (row, 0), GROUP)
-    starts = simd.splat(0, np.int32, GROUP)
-    for start in range(GROUP, panel.handicaps.size, GROUP):
-        scores = simd.load(panel.scores, (row, start), GROUP)
+    best = simd.load(panel.scores, (row, 0), _STRIP)
+    starts = simd.splat(0, np.int32, _STRIP)
+    for start in range(_STRIP, panel.handicaps.size, _STRIP):
+        scores = simd.load(panel.scores, (row, start), _STRIP)
         starts = simd.select(scores < best, start, starts)
         best = simd.minimum(scores, best)
     score = simd.least(best)
