@@ -29,7 +29,7 @@ FULL = Effort(
     512, trials=5, searches=50, evaluations=50_000, codebooks=4000, epochs=200, timing=0.1
 )
 QUICK = Effort(
-    256, trials=3, searches=8, evaluations=50_000, codebooks=1500, epochs=60, timing=0.05
+    192, trials=3, searches=5, evaluations=30_000, codebooks=1500, epochs=35, timing=0.05
 )
 
 
