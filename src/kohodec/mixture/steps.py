@@ -43,8 +43,7 @@ def code_steps(coder: Coder, tile: Record, step: int, varies: bool) -> Coder:
                 index = index + change & STEP_INDICES - 1
             indices[row, column] = index
             scaled = step * _QUARTER_OCTAVES[index & 3] << (index >> 2) >> 8 + PLAIN_STEP // 4
-            tile.steps[row, column] = min(max(scaled, MIN_STEP), MAX_STEP)
-            tile.tap_scales[row, column] = min(
-                (1 << 14 + TAP_BITS) // tile.steps[row, column], 0x7FFF
-            )
+            area_step = min(max(scaled, MIN_STEP), MAX_STEP)
+            tile.steps[row, column] = area_step
+            tile.tap_scales[row, column] = min((1 << 14 + TAP_BITS) // area_step, 0x7FFF)
     return coder

@@ -73,9 +73,8 @@ def decode_tile(data: bytes, canvas: Canvas, box: Box, peak: int, network: Netwo
         preamble, stream = split_group(data[start:end])
         step, visual, shift, _ = preamble
         weights, shape = network.weights_for(visual), (height, width, group.stop - group.start)
-        if not decode_planes(stream, weights, tiles, shape, step, visual) or shift != shift_for(
-            peak
-        ):
+        is_whole = decode_planes(stream, weights, tiles, shape, step, visual)
+        if not is_whole or shift != shift_for(peak):
             raise FormatError("a tile is damaged")
         _paint(tiles, preamble, network, canvas, box, group, peak)
     return preamble.strength

@@ -16,10 +16,9 @@ from kohodec.native import simd
 from kohodec.native.jit import inline, kernel, routine
 from kohodec.networks.vectors import Floats, Indices, as_floats, check_magnitude, working_type
 
-GROUP = 32
 ROWS = 4
-# The neurons scored at once. The scores of four vectors must fit the registers.
-_STRIP = GROUP if simd.HAS_WIDE_REGISTERS else GROUP // 2
+# The neurons scored at once. Their scores for `ROWS` vectors must fit the registers.
+GROUP = 32 if simd.HAS_WIDE_REGISTERS else 16
 _CHUNK_VALUES = 1 << 18  # Vectors are converted to floats in chunks that stay in the cache.
 
 
@@ -76,10 +75,11 @@ def _add_term(score: simd.Vector, weights: simd.Vector, value: float, by_dot: bo
 def _score_groups(panel: Panel, vectors: Floats, rows: tuple[int, ...], by_dot: bool) -> None:
     first, second = vectors[rows[0]], vectors[rows[1]]
     third, fourth = vectors[rows[2]], vectors[rows[3]]
-    for start in range(0, panel.handicaps.size, _STRIP):
-        a = b = c = d = simd.load(panel.handicaps, start, _STRIP)
+    for group in range(len(panel.weights)):
+        start = group * GROUP
+        a = b = c = d = simd.load(panel.handicaps, start, GROUP)
         for k in range(first.size):
-            weights = simd.load(panel.weights, (start // GROUP, k, start % GROUP), _STRIP)
+            weights = simd.load(panel.weights, (group, k), GROUP)
             a = _add_term(a, weights, first[k], by_dot)
             b = _add_term(b, weights, second[k], by_dot)
             c = _add_term(c, weights, third[k], by_dot)
@@ -104,10 +104,10 @@ def score_rows(panel: Panel, vectors: Floats, rows: Indices) -> None:
 @inline
 def take_winner(panel: Panel, row: int) -> tuple[int, float]:
     """Return a scored row's best neuron, the first of equals, and its score; then retire it."""
-    best = simd.load(panel.scores, (row, 0), _STRIP)
-    starts = simd.splat(0, np.int32, _STRIP)
-    for start in range(_STRIP, panel.handicaps.size, _STRIP):
-        scores = simd.load(panel.scores, (row, start), _STRIP)
+    best = simd.load(panel.scores, (row, 0), GROUP)
+    starts = simd.splat(0, np.int32, GROUP)
+    for start in range(GROUP, panel.handicaps.size, GROUP):
+        scores = simd.load(panel.scores, (row, start), GROUP)
         starts = simd.select(scores < best, start, starts)
         best = simd.minimum(scores, best)
     score = simd.least(best)

@@ -107,10 +107,8 @@ def refit_filters(network: Network, sums: np.ndarray, memory: Memory, stiffness:
     sums = memory.add("filters", sums.astype(np.float64))
     strength = _SHRINKAGE + 10 * stiffness
     for first, size in zip(FIRST_NEURON, LAYER_SIZES, strict=True):
-        own, filters = (
-            sums[first : first + size],
-            network.weights["filters"][0, first : first + size],
-        )
+        layer = slice(first, first + size)
+        own, filters = sums[layer], network.weights["filters"][0, layer]
         shared = _solve(own.sum(axis=0), np.zeros(FILTER_TAPS), _SHRINKAGE)
         prior = (_SHRINKAGE * shared + 10 * stiffness * filters / (1 << FILTER_BITS)) / strength
         fitted = np.rint(_solve(own, prior, strength) * (1 << FILTER_BITS))
