@@ -1,9 +1,9 @@
 """The format page is right: a decoder written from it reads what the encoder writes."""
 
 import numpy as np
-import plain_exact
 import pytest
 from drawings import page_with_photo, text_page
+from plain import exact as plain_exact
 
 from kohodec.errors import FormatError
 from kohodec.exact.tile import Tool, decode_tile, encode_tile

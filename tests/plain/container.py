@@ -10,10 +10,9 @@ from itertools import pairwise, product
 from typing import NamedTuple
 
 import numpy as np
-import plain_exact
 from classic import plain_classic
 
-from plain import graphics, mixture
+from plain import exact, graphics, mixture
 from plain.notation import little, require
 
 TYPES = ("uint8", "uint16", "int16", "bool", "float16", "float32", "float64")
@@ -155,7 +154,7 @@ class Page:
         ):
             arguments = data, plane[box].shape, peak
             if mode == EXACT:
-                plane[box] = plain_exact.decode_tile(*arguments)
+                plane[box] = exact.decode_tile(*arguments)
                 continue
             require(plane is planes[0][0] and mode != CLASSIC, "a tile's mode fits its place")
             if mode == GRAPHIC:

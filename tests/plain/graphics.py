@@ -3,16 +3,15 @@
 from itertools import pairwise, product
 
 import numpy as np
-import plain_exact
 
-from plain import mixture
+from plain import exact, mixture, patterns
 
 
 def decode_tile(data, shape, peak, network):
-    flagged, data = plain_exact.block_flags(data, shape[:2])
+    flagged, data = exact.block_flags(data, shape[:2])
     photo, strengths = np.zeros(shape, np.int64), []
     for rows, columns in boxes(flagged):
-        part, data = plain_exact.part(data)
+        part, data = exact.part(data)
         box = photo[rows.start : rows.stop, columns.start : columns.stop]
         box[...], strength = mixture.decode_tile(part, box.shape, peak, network)
         strengths.append((rows, columns, strength))
@@ -24,9 +23,9 @@ def decode_tile(data, shape, peak, network):
         for y, x in product(rows[:1], columns[::16]):
             if y and flagged[y, x] and flagged[y - 1, x]:
                 mixture.mend_top_seam(photo[:, x : x + 16], y, strength)
-    order = plain_exact.band_order(shape[2])
+    order = exact.band_order(shape[2])
     given = np.moveaxis(photo[..., order], -1, 0)
-    planes = plain_exact.Patterns(data, given.shape, peak, flagged, given).planes()
+    planes = patterns.Patterns(data, given.shape, peak, flagged, given).planes()
     return np.moveaxis(planes, 0, -1)[..., np.argsort(order)]
 
 

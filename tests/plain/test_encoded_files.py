@@ -1,7 +1,6 @@
 """The format pages are right for what the encoder writes: both decoders give the same samples."""
 
 import numpy as np
-import plain_exact
 import pytest
 from drawings import page_with_photo
 from pictures import field, photo, same_bits
@@ -9,7 +8,7 @@ from pictures import field, photo, same_bits
 import kohodec
 from kohodec.mixture.network import built_in
 from kohodec.mixture.tile import Settings, encode_tile
-from plain import container, entropy, mixture
+from plain import container, entropy, exact, mixture
 from plain.blocks import unrounded_weights
 from plain.container import BITS, CLASSIC, EXACT, GRAPHIC, MIXTURE, OVERLAY, REAL, TABLE, WHOLE
 
@@ -92,7 +91,7 @@ def test_seams(size, plain_network):
 def test_a_graphic_tile_with_a_seam_in_its_photo(order, plain_network):
     pixels = page_with_photo(32, 770, np.s_[:16, 448:576]).transpose(order)
     [(mode, tile)] = agreed(kohodec.encode(pixels, 50), plain_network).tiles
-    flagged, _ = plain_exact.block_flags(tile, pixels.shape[:2])
+    flagged, _ = exact.block_flags(tile, pixels.shape[:2])
     assert mode == GRAPHIC
     assert flagged.transpose(order[:2])[0, 511:513].all()
 
